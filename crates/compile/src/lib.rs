@@ -1,0 +1,3 @@
+//! Tgds to the text of a target.
+
+pub mod wrangle;

@@ -1,0 +1,1 @@
+//! The wrangling language.

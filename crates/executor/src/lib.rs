@@ -1,0 +1,1 @@
+//! A run: what is needed, where it runs, and publishing.

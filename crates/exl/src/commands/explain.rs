@@ -1,0 +1,10 @@
+//! `exl explain`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn execute(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`exl explain` is not supported yet")
+}

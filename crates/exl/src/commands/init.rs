@@ -1,0 +1,10 @@
+//! `exl init`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn execute(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`exl init` is not supported yet")
+}

@@ -1,0 +1,3 @@
+//! The embedded evaluators.
+
+pub mod wrangle;

@@ -1,0 +1,1 @@
+//! Tgds: splitting, sharing, composing and printing.

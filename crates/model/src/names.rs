@@ -1,0 +1,78 @@
+//! How names are spelled, and which ones are near each other.
+
+use std::borrow::Cow;
+
+/// Words that need backticks to be used as names in EXL.
+pub const RESERVED: [&str; 26] = [
+    "cube", "mapping", "param", "def", "output", "assert", "warn", "test", "from", "where", "combine", "with", "group",
+    "by", "except", "complete", "within", "for", "as", "if", "then", "else", "and", "or", "not", "in",
+];
+
+pub fn is_reserved(word: &str) -> bool {
+    RESERVED.contains(&word)
+}
+
+pub fn is_name_start(character: char) -> bool {
+    character == '_' || unicode_ident::is_xid_start(character)
+}
+
+pub fn is_name_part(character: char) -> bool {
+    unicode_ident::is_xid_continue(character)
+}
+
+/// A name as it is written in a program: in backticks, unless it is a plain identifier.
+pub fn written(name: &str) -> Cow<'_, str> {
+    let mut characters = name.chars();
+    let is_plain = characters.next().is_some_and(is_name_start) && characters.all(is_name_part);
+    if is_plain && !is_reserved(name) { name.into() } else { format!("`{name}`").into() }
+}
+
+/// A text as it is written in a program.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
+}
+
+/// The candidate that `typed` is most likely a slip for, if any is close enough.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let folded = typed.to_lowercase();
+    let length = folded.chars().count();
+    let allowed = (length / 3).max(1);
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != typed && candidate.chars().count().abs_diff(length) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= allowed && *distance < length)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// Items in a sentence: `a`, `a and b`, `a, b and c`.
+pub fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
+    let items: Vec<_> = items.into_iter().collect();
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        None => String::new(),
+        Some((last, [])) => last.to_string(),
+        Some((last, others)) => format!("{} {conjunction} {last}", others.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_unusual_names_get_backticks() {
+        assert_eq!(written("Città_2"), "Città_2");
+        assert_eq!(written("net income"), "`net income`");
+        assert_eq!(written("in"), "`in`");
+    }
+
+    #[test]
+    fn near_names_forgive_case_and_swapped_letters() {
+        assert_eq!(nearest("INCOEM", ["POP", "INCOME"]), Some("INCOME"));
+        assert_eq!(nearest("pop", ["POP", "TOP"]), Some("POP"));
+        assert_eq!(nearest("z", ["x", "y"]), None);
+        assert_eq!(nearest("WAGES", ["POP", "INCOME"]), None);
+    }
+}

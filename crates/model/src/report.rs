@@ -1,0 +1,1 @@
+//! What a run or a preview found, as the editor reads it back.

@@ -1,0 +1,80 @@
+//! A project's `exl.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
+
+pub const FILE_NAME: &str = "exl.toml";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub lints: BTreeMap<Lint, LintLevel>,
+}
+
+/// A code that is a warning by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Lint(Code);
+
+impl TryFrom<String> for Lint {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Lint, String> {
+        let known = Code::LINTS.into_iter().find(|code| code.name() == name);
+        known.map(Lint).ok_or_else(|| {
+            let names = Code::LINTS.map(|code| format!("`{}`", code.name()));
+            format!("`{name}` is not a warning; the warnings are {}", crate::names::listed(names, "and"))
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LintLevel {
+    Allow,
+    Warn,
+    Deny,
+}
+
+impl Settings {
+    pub fn parse(text: &str) -> Result<Settings, Box<Diagnostic>> {
+        toml::from_str(text).map_err(|error| {
+            let code = if text.parse::<toml::Table>().is_ok() { Code::BadArgument } else { Code::Syntax };
+            let span = error.span().map(Span::from).unwrap_or_default();
+            Box::new(Diagnostic::new(code, span, error.message().trim()))
+        })
+    }
+
+    /// The diagnostic at the level that the project sets for it, or nothing if the project allows it.
+    pub fn apply(&self, mut diagnostic: Diagnostic) -> Option<Diagnostic> {
+        match self.lints.get(&Lint(diagnostic.code)) {
+            Some(LintLevel::Allow) => return None,
+            Some(LintLevel::Deny) => diagnostic.severity = Severity::Error,
+            Some(LintLevel::Warn) | None => {}
+        }
+        Some(diagnostic)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lints_can_be_allowed_or_denied() {
+        let settings = Settings::parse("[lints]\nunused = \"allow\"\nnot-composable = \"deny\"").unwrap();
+        let warning = |code| Diagnostic::new(code, Span::default(), "");
+        assert_eq!(settings.apply(warning(Code::Unused)), None);
+        assert_eq!(settings.apply(warning(Code::NotComposable)).unwrap().severity, Severity::Error);
+    }
+
+    #[test]
+    fn a_misspelt_lint_is_shown_in_place() {
+        let text = "[lints]\nunusd = \"allow\"";
+        let error = Settings::parse(text).unwrap_err();
+        assert_eq!((error.code, &text[error.span.range()]), (Code::BadArgument, "unusd"));
+    }
+}

@@ -1,0 +1,3 @@
+//! Text to statements and typed trees, and the formatter.
+
+pub mod wrangle;

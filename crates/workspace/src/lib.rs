@@ -1,0 +1,1 @@
+//! Finds projects and loads every outside fact into the analysis.

@@ -1,0 +1,12 @@
+//! Tests of the `exl` binary that need no other program.
+
+#[path = "../sandbox.rs"]
+mod sandbox;
+
+mod check;
+mod lsp;
+mod manual;
+mod run;
+mod sources;
+mod targets;
+mod wrangle;

@@ -1,0 +1,9 @@
+//! Tests against real engines and editors, found on `PATH`. A missing program fails its tests.
+
+#[path = "../sandbox.rs"]
+mod sandbox;
+
+mod editors;
+mod engines;
+mod statistics;
+mod wrangle;

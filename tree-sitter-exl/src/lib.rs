@@ -1,0 +1,1 @@
+//! Tree-sitter grammars of the EXL languages.
