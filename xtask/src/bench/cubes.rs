@@ -1,0 +1,5 @@
+//! Whole programs over cubes.
+
+use super::Bench;
+
+pub fn run(_bench: &mut Bench) {}

@@ -1,0 +1,5 @@
+//! Each family of operators.
+
+use super::Bench;
+
+pub fn run(_bench: &mut Bench) {}

@@ -1,0 +1,5 @@
+//! The generated SQL on real engines.
+
+use super::Bench;
+
+pub fn run(_bench: &mut Bench) {}
