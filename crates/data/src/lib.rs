@@ -1,1 +1,23 @@
 //! Every file format, in and out.
+//!
+//! - [`inspect`] reads a bounded sample of a source, for the editor and `exl check`.
+//! - [`Reader`] reads all of a source as batches of coded keys and values.
+//! - [`open_table`] reads one file as rows of cells, and [`DataFile`] finds, decompresses and decodes files.
+//! - [`write`] writes results.
+
+mod error;
+mod file;
+mod formats;
+mod inspect;
+pub mod parallel;
+mod read;
+mod table;
+pub mod wrangle;
+pub mod write;
+
+pub use error::{Error, Result};
+pub use file::{DataFile, Format, Progress};
+pub use formats::open_table;
+pub use inspect::inspect;
+pub use read::{Batch, Dictionary, NoTables, Provider, Reader};
+pub use table::{Cell, Part, Rows, Table};

@@ -87,6 +87,23 @@ pub enum Column {
     Headings,
 }
 
+/// The positions of the headings that a column's name finds: those equal to it, or else those equal to it but for case,
+/// and for spaces, hyphens and underscores being alike. More than one is an ambiguity.
+pub fn matching_columns(name: &str, headings: &[impl AsRef<str>]) -> Vec<usize> {
+    let positions = |matches: &dyn Fn(&str) -> bool| -> Vec<usize> {
+        (0..headings.len()).filter(|&position| matches(headings[position].as_ref())).collect()
+    };
+    let exact = positions(&|heading| heading == name);
+    if exact.is_empty() { positions(&|heading| loosely(heading).eq(loosely(name))) } else { exact }
+}
+
+/// A column's name in the form in which loose matches are equal.
+pub fn loosely(name: &str) -> impl Iterator<Item = char> {
+    let is_gap = |character: char| character.is_whitespace() || matches!(character, '-' | '_');
+    let spaced = name.trim().chars().map(move |character| if is_gap(character) { '_' } else { character });
+    spaced.flat_map(char::to_lowercase)
+}
+
 /// A `where` clause. `in` is an `Any` of comparisons.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum RowFilter {

@@ -1,0 +1,1 @@
+//! JSON records: where each one starts and ends.
