@@ -2,6 +2,7 @@
 //! programs. It is plain data and pure functions, and knows nothing of text, files or engines.
 
 pub mod condition;
+pub mod date_pattern;
 pub mod diagnostic;
 pub mod expr;
 pub mod function;
