@@ -1,0 +1,1 @@
+vim.filetype.add({ extension = { exl = "exl", wrangle = "wrangle", atlas = "atlas" } })

@@ -1,0 +1,65 @@
+// The server's own requests, as docs/protocol.md describes them.
+
+import type { Location, Range, TextDocumentIdentifier, TextDocumentPositionParams } from "vscode-languageclient";
+
+export type Place = TextDocumentPositionParams;
+
+export interface Target {
+  name: string;
+  language: string;
+}
+
+export interface Statement {
+  name: string;
+  range: Range;
+  code: string;
+}
+
+export interface Compiled extends Statement {
+  target: string;
+  language: string;
+  tgd?: string | null;
+  materialization?: string | null;
+}
+
+export type Cell = string | number | boolean | null;
+
+export interface Column {
+  name: string;
+  type: string;
+}
+
+export interface Preview {
+  name: string;
+  columns: Column[];
+  rows: Cell[][];
+  total: number | null;
+  passed?: boolean | null;
+  notes: string[];
+  sources?: string[] | null;
+}
+
+export interface LineageNode {
+  id: string | number;
+  name: string;
+  kind: "source" | "derived" | "result" | "mapping" | "table";
+  detail: string;
+  location: Location;
+  composedInto?: LineageNode["id"] | null;
+  materialization?: string | null;
+}
+
+export interface Lineage {
+  nodes: LineageNode[];
+  edges: { from: LineageNode["id"]; to: LineageNode["id"] }[];
+  focus?: LineageNode["id"] | null;
+  truncated: boolean;
+}
+
+export interface Requests {
+  "exl/targets": { params: Record<string, never>; result: Target[] };
+  "exl/compiled": { params: Place & { target: string }; result: Compiled | null };
+  "exl/inlineSql": { params: { textDocument: TextDocumentIdentifier; range: Range }; result: Statement[] | null };
+  "exl/preview": { params: Place & { limit: number }; result: Preview | null };
+  "exl/lineage": { params: Place; result: Lineage | null };
+}
