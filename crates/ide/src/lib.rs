@@ -1,1 +1,3 @@
 //! Editor features on byte offsets.
+
+pub mod types;

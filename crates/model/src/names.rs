@@ -36,14 +36,21 @@ pub fn quoted(text: &str) -> String {
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let folded = typed.to_lowercase();
     let length = folded.chars().count();
-    let allowed = (length / 3).max(1);
+    let allowed = (length / 3).clamp(1, 3);
+    let letters = letter_set(typed);
     candidates
         .into_iter()
+        // One slip adds at most one letter and removes another, which rules out most candidates cheaply.
+        .filter(|candidate| (letter_set(candidate) ^ letters).count_ones() as usize <= 2 * allowed)
         .filter(|candidate| *candidate != typed && candidate.chars().count().abs_diff(length) <= allowed)
         .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed && *distance < length)
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+fn letter_set(word: &str) -> u128 {
+    word.bytes().filter(u8::is_ascii).fold(0, |set, letter| set | 1 << letter.to_ascii_lowercase())
 }
 
 /// Items in a sentence: `a`, `a and b`, `a, b and c`.

@@ -1,3 +1,20 @@
-//! Text to statements and typed trees, and the formatter.
+//! Text to statements and typed trees, and the formatter. It knows one statement or file at a time, and nothing of what
+//! names mean.
 
+pub mod ast;
+mod errors;
+mod format;
+pub mod lexer;
+mod lower;
+pub mod options;
+pub mod print;
+pub mod scan;
 pub mod wrangle;
+
+pub use format::format;
+pub use lower::parse;
+
+/// Runs one level of a recursion over a tree, on a new stack segment if need be: a sum of 5,000 terms is that deep.
+pub fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}

@@ -1,0 +1,168 @@
+//! What editor features answer, in any of the languages. Spans are bytes in the file that was asked about.
+
+use std::path::PathBuf;
+
+use exl_model::diagnostic::{Edit, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
+    pub file: PathBuf,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hover {
+    pub span: Span,
+    pub markdown: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Cube,
+    Parameter,
+    Dimension,
+    /// A field of a record, or a column of a file or table.
+    Field,
+    Function,
+    Table,
+    Check,
+    Keyword,
+    Type,
+    /// A member of a dimension, or another value from the data.
+    Member,
+    File,
+    Folder,
+    /// A `def`'s parameter, or another local name.
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completion {
+    pub label: String,
+    pub kind: Kind,
+    pub detail: Option<String>,
+    /// Markdown.
+    pub documentation: Option<String>,
+    /// What to insert, if it is not the label.
+    pub insert: Option<String>,
+    /// What to insert instead where the editor has snippets, in their syntax.
+    pub snippet: Option<String>,
+}
+
+impl Completion {
+    pub fn new(label: impl Into<String>, kind: Kind) -> Completion {
+        Completion { label: label.into(), kind, detail: None, documentation: None, insert: None, snippet: None }
+    }
+
+    pub fn with_detail(self, detail: impl Into<String>) -> Completion {
+        Completion { detail: Some(detail.into()), ..self }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Completions {
+    /// The text that an item replaces. It holds the cursor.
+    pub span: Span,
+    /// The most likely first.
+    pub items: Vec<Completion>,
+    /// More typing may bring other items.
+    pub is_incomplete: bool,
+    /// A data path is being typed. The server adds the entries of this folder, relative to the file's own.
+    pub folder: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub label: String,
+    pub documentation: Option<String>,
+    /// Each is a part of the label.
+    pub parameters: Vec<String>,
+    pub active: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HintKind {
+    /// Inferred dimensions or an inferred type.
+    Type,
+    Materialization,
+    LastRun,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InlayHint {
+    pub offset: usize,
+    pub kind: HintKind,
+    pub label: String,
+    pub tooltip: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LensKind {
+    ShowSql,
+    Preview,
+    RunCheck,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lens {
+    pub span: Span,
+    pub kind: LensKind,
+}
+
+/// A definition, for outlines and searches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub name: String,
+    pub kind: Kind,
+    pub detail: Option<String>,
+    pub span: Span,
+    pub name_span: Span,
+    pub children: Vec<Symbol>,
+}
+
+/// A name to colour by what it means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Highlight {
+    pub span: Span,
+    pub kind: Kind,
+    pub is_definition: bool,
+    pub is_builtin: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub location: Location,
+    pub is_definition: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileEdits {
+    pub file: PathBuf,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActionKind {
+    QuickFix,
+    Extract,
+    Inline,
+    Rewrite,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Action {
+    pub title: String,
+    pub kind: ActionKind,
+    pub changes: Vec<FileEdits>,
+}
+
+/// One statement's code for a target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Compiled {
+    pub name: String,
+    pub span: Span,
+    /// The code, or why the target cannot express the statement.
+    pub code: Result<String, String>,
+    pub tgd: Option<String>,
+    pub materialization: Option<String>,
+}

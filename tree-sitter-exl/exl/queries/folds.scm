@@ -1,0 +1,1 @@
+[(assignment) (declaration) (definition) (assertion) (test) (comment)] @fold
