@@ -1,1 +1,3 @@
-//! JSON records: where each one starts and ends.
+//! The records that wrangle files read.
+
+pub mod json;

@@ -1,5 +1,8 @@
 //! Checked programs of the wrangling language.
 
+mod path;
+
+pub use path::{Step, selector};
 use serde::{Deserialize, Serialize};
 
 use crate::Name;

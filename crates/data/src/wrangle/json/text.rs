@@ -1,0 +1,83 @@
+//! JSON's strings.
+
+use std::borrow::Cow;
+
+use wide::u8x16;
+
+/// A valid string without its quotes, as it was written.
+#[derive(Clone, Copy, Debug)]
+pub struct RawText<'a> {
+    pub raw: &'a str,
+    pub has_escapes: bool,
+}
+
+impl<'a> RawText<'a> {
+    /// Half of a surrogate pair is no character, and becomes U+FFFD.
+    #[inline]
+    pub fn decoded(self) -> Cow<'a, str> {
+        if self.has_escapes { Cow::Owned(unescape(self.raw)) } else { Cow::Borrowed(self.raw) }
+    }
+}
+
+fn unescape(mut rest: &str) -> String {
+    let mut text = String::with_capacity(rest.len());
+    while let Some(backslash) = rest.find('\\') {
+        text.push_str(&rest[..backslash]);
+        rest = &rest[backslash..];
+        if rest.starts_with("\\u") {
+            let units = std::iter::from_fn(|| {
+                let (digits, after) = rest.strip_prefix("\\u")?.split_at(4);
+                rest = after;
+                u16::from_str_radix(digits, 16).ok()
+            });
+            text.extend(char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)));
+            continue;
+        }
+        text.push(match rest.as_bytes()[1] {
+            b'b' => '\u{8}',
+            b'f' => '\u{c}',
+            b'n' => '\n',
+            b'r' => '\r',
+            b't' => '\t',
+            itself => itself.into(),
+        });
+        rest = &rest[2..];
+    }
+    text + rest
+}
+
+/// The position of the first quote, backslash or control character from `at` on, or the end.
+#[inline(always)]
+pub(super) fn plain_run(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(chunk) = bytes[at..].first_chunk::<16>() {
+        let chunk = u8x16::from_array(*chunk);
+        let is_control = chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
+        let stops = (chunk.simd_eq(u8x16::splat(b'"')) | chunk.simd_eq(u8x16::splat(b'\\')) | is_control).to_bitmask();
+        if stops != 0 {
+            return at + stops.trailing_zeros() as usize;
+        }
+        at += 16;
+    }
+    at + bytes[at..].iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20)).count()
+}
+
+/// Appends a text as a JSON string.
+#[inline]
+pub fn write_text(text: &str, out: &mut Vec<u8>) {
+    let mut rest = text.as_bytes();
+    out.push(b'"');
+    loop {
+        let (plain, after) = rest.split_at(plain_run(rest, 0));
+        out.extend_from_slice(plain);
+        let Some((special, after)) = after.split_first() else { break };
+        match special {
+            b'"' | b'\\' => out.extend_from_slice(&[b'\\', *special]),
+            b'\n' => out.extend_from_slice(b"\\n"),
+            b'\r' => out.extend_from_slice(b"\\r"),
+            b'\t' => out.extend_from_slice(b"\\t"),
+            _ => out.extend_from_slice(format!("\\u{special:04x}").as_bytes()),
+        }
+        rest = after;
+    }
+    out.push(b'"');
+}
