@@ -2,6 +2,9 @@
 
 mod bench;
 mod codegen;
+mod dist;
+mod extension;
+mod install;
 mod shell;
 
 use std::path::PathBuf;
@@ -33,6 +36,10 @@ enum Task {
     },
     /// Time whole commands beside the peers on PATH, and print a Markdown table
     Bench(bench::Options),
+    /// Build and install the `exl` program, and the extension for each VS Code on PATH
+    Install,
+    /// Build the archive, the .vsix with the server inside, and the Python wheel into target/dist
+    Dist,
     #[command(hide = true)]
     Measure(bench::measure::Options),
 }
@@ -45,6 +52,8 @@ fn main() -> Result<()> {
             run(cargo().args(["test", "--package", "exl", "--test", "integration", "--"]).args(arguments))
         }
         Task::Bench(options) => bench::execute(options),
+        Task::Install => install::execute(),
+        Task::Dist => dist::execute(),
         Task::Measure(options) => bench::measure::execute(options),
     }
 }

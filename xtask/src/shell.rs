@@ -15,9 +15,13 @@ pub fn target_folder() -> PathBuf {
 }
 
 pub fn cargo() -> Command {
-    let mut command = Command::new(env!("CARGO"));
+    let mut command = without_package_variables(Command::new(env!("CARGO")));
     command.current_dir(root());
-    // `cargo run` describes xtask in these. Build scripts that watch them would be run again for nothing.
+    command
+}
+
+/// `cargo run` describes xtask in these. Build scripts that watch them would be run again for nothing.
+pub fn without_package_variables(mut command: Command) -> Command {
     for (name, _) in env::vars_os() {
         if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
             command.env_remove(name);

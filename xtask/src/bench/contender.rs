@@ -70,6 +70,12 @@ impl Contender {
         Contender { memory_goal: Some(times), ..self }
     }
 
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments);
+        command
+    }
+
     pub(super) fn is_installed(&self) -> bool {
         let imports = |module| {
             let mut python = Command::new(&self.program);

@@ -28,7 +28,7 @@ end
 
 local function refresh()
   for buffer, channel in pairs(shown) do
-    local window = buffer == vim.api.nvim_get_current_buf() and vim.api.nvim_get_current_win() or vim.fn.bufwinid(buffer)
+    local window = buffer == vim.fn.bufnr() and vim.fn.win_getid() or vim.fn.bufwinid(buffer)
     if window ~= -1 then
       local first = math.max(0, vim.fn.line("w0", window) - MARGIN)
       local last = math.min(vim.api.nvim_buf_line_count(buffer), vim.fn.line("w$", window) + MARGIN)

@@ -2,7 +2,8 @@
 
 local M = {}
 
-local grammars = vim.fs.normalize(vim.fs.abspath(debug.getinfo(1, "S").source:sub(2)) .. "/../../../../../tree-sitter-exl")
+local this_file = vim.fn.resolve(vim.fs.abspath(debug.getinfo(1, "S").source:sub(2)))
+local grammars = vim.fs.normalize(this_file .. "/../../../../../tree-sitter-exl")
 
 ---@type table<string, fun(failure: string?)[]> those who wait for a parser that is being compiled
 local waiting = {}
