@@ -6,6 +6,8 @@ use std::ops::{Deref, DerefMut};
 use exl_model::diagnostic::Code;
 use exl_model::source::{SourceFix, SourcePart, SourceProblem};
 
+use crate::Cell;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// `Display` gives the place and the cause on one line, then `help: …` on another if there is any.
@@ -24,13 +26,33 @@ pub struct Details {
     /// The part of the declaration that is at fault, if it is not the path.
     pub part: Option<SourcePart>,
     pub fixes: Vec<SourceFix>,
+    /// Whether one cell's contents are at fault, rather than the declaration or the shape of the file.
+    pub(crate) is_about_cell: bool,
 }
 
 impl Error {
+    #[cold]
     pub fn new(cause: impl Into<String>) -> Error {
         let cause = cause.into();
         let code = Code::BadSource;
-        Error(Box::new(Details { code, file: None, place: vec![], cause, help: None, part: None, fixes: vec![] }))
+        Error(Box::new(Details {
+            code,
+            file: None,
+            place: vec![],
+            cause,
+            help: None,
+            part: None,
+            fixes: vec![],
+            is_about_cell: false,
+        }))
+    }
+
+    /// A fault in one cell, which the message quotes before the complaint.
+    #[cold]
+    pub(crate) fn cell(cell: Cell<'_>, complaint: &str) -> Error {
+        let mut error = Error::new(format!("{} {complaint}", shown(cell.to_string().trim())));
+        error.is_about_cell = true;
+        error
     }
 
     /// Names the file, unless the error already names one.

@@ -151,13 +151,19 @@ impl DataFile {
         })
     }
 
+    pub(crate) fn read_bytes(&self, progress: &Progress) -> Result<bytes::Bytes> {
+        let mut bytes = Vec::with_capacity(self.size() as usize);
+        self.open_bytes(progress)?.read_to_end(&mut bytes)?;
+        if bytes.is_empty() { Err(Error::new("the file is empty")) } else { Ok(bytes.into()) }
+    }
+
     /// The file's text: decompressed, without its byte-order mark, and decoded if that mark or `encoding` asks for it.
     /// Other bytes pass as they are, so the caller must check that they are UTF-8.
     pub fn open_text(&self, options: &ReadOptions, progress: &Progress) -> Result<Box<dyn Read + Send>> {
         let encoding = options.encoding.as_deref().map(encoding).transpose()?;
         let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(encoding.filter(|encoding| *encoding != encoding_rs::UTF_8));
-        decoder.utf8_passthru(true).strip_bom(true).bom_override(true);
+        let encoding = encoding.filter(|encoding| *encoding != encoding_rs::UTF_8);
+        decoder.encoding(encoding).utf8_passthru(encoding.is_none()).strip_bom(true).bom_override(true);
         Ok(Box::new(decoder.build(self.open_bytes(progress)?)))
     }
 }

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
+use exl_model::date_pattern::MICROS_PER_DAY;
 use exl_model::period::{Frequency, Period};
 
 use crate::Result;
-
-pub(crate) const MICROS_PER_DAY: i64 = 86_400_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
@@ -141,6 +140,13 @@ impl Rows {
             Cell::Bool(truth) => Stored::Plain(Cell::Bool(truth)),
             Cell::Date(days) => Stored::Plain(Cell::Date(days)),
             Cell::Timestamp(micros) => Stored::Plain(Cell::Timestamp(micros)),
+        }
+    }
+
+    pub(crate) fn extend(&mut self, other: &Rows, rows: std::ops::Range<usize>) {
+        for row in rows {
+            (0..other.width(row)).for_each(|column| self.push(other.cell(row, column)));
+            self.end_row(other.line(row));
         }
     }
 

@@ -1,10 +1,17 @@
 //! Writing results.
 
+mod parquet;
+mod text;
+mod xlsx;
+
 use std::io::{self, Write};
 use std::ops::Range;
 
 use exl_model::Name;
-use exl_model::schema::Dimension;
+use exl_model::period::Period;
+use exl_model::schema::{DimType, Dimension};
+
+pub use self::xlsx::workbook;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OutputFormat {
@@ -53,12 +60,39 @@ pub struct Output<'a> {
     pub measures: Vec<(&'a str, &'a [f64])>,
 }
 
-/// Writes one result. `out` needs no buffer.
-pub fn write(_output: &Output<'_>, _format: OutputFormat, _out: &mut (dyn Write + Send)) -> io::Result<()> {
-    Err(io::Error::other("writing is not supported yet"))
+impl Output<'_> {
+    /// Replaces `members` with those of one dimension in these rows.
+    fn fill(&self, dimension: usize, rows: Range<usize>, members: &mut Vec<i64>) {
+        members.clear();
+        (self.keys)(dimension, rows, members);
+    }
+
+    /// A member as results spell it.
+    fn spelling(&self, dimension: usize, member: i64) -> std::borrow::Cow<'_, str> {
+        match self.dimensions[dimension].ty {
+            DimType::Text => self.dictionaries[dimension][member as usize].as_str().into(),
+            DimType::Int => member.to_string().into(),
+            DimType::Time(frequency) => Period::new(frequency, member).to_string().into(),
+        }
+    }
+
+    /// The rows in blocks of this size.
+    fn blocks(&self, size: usize) -> impl Iterator<Item = Range<usize>> + Send + use<> {
+        let rows = self.rows;
+        (0..rows).step_by(size).map(move |start| start..rows.min(start + size))
+    }
 }
 
-/// Writes an xlsx workbook with a sheet for each result.
-pub fn workbook(_outputs: &[Output<'_>], _out: &mut (dyn Write + Send)) -> io::Result<()> {
-    Err(io::Error::other("writing is not supported yet"))
+/// Writes one result. `out` needs no buffer.
+pub fn write(output: &Output<'_>, format: OutputFormat, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    match format {
+        OutputFormat::Csv => text::Template::csv(output).write(out),
+        OutputFormat::SdmxCsv => text::Template::sdmx_csv(output).write(out),
+        OutputFormat::Jsonl => text::Template::jsonl(output).write(out),
+        OutputFormat::Parquet => parquet::write(output, out).map_err(|error| match error {
+            ::parquet::errors::ParquetError::External(cause) => io::Error::other(cause),
+            other => io::Error::other(other),
+        }),
+        OutputFormat::Xlsx => workbook(std::slice::from_ref(output), out),
+    }
 }

@@ -1,0 +1,272 @@
+//! CSV and TSV in all their dialects.
+
+mod dialect;
+mod fields;
+mod lines;
+
+use exl_model::source::{Header, ReadOptions, SourcePart};
+
+use self::dialect::Sample;
+pub use self::fields::Index;
+use self::fields::QuoteFault;
+use self::lines::Lines;
+use super::header::{self, Expected, Headings};
+use crate::error::shown;
+use crate::{Cell, DataFile, Error, Progress, Result};
+
+/// What every piece of one file has in common.
+#[derive(Clone, Copy)]
+struct Shape {
+    delimiter: u8,
+    newline: u8,
+    /// The cells up to the header's last name. A value past them is an error.
+    named: Option<usize>,
+    /// The cells up to the last column in use.
+    needed: usize,
+    /// Whether the text was decoded, which turns invalid bytes into U+FFFD.
+    is_decoded: bool,
+    header_line: Option<u64>,
+    /// The first line that may hold data.
+    first_line: u64,
+}
+
+pub struct Body {
+    lines: Lines,
+    shape: Shape,
+    has_started: bool,
+}
+
+pub fn open(
+    file: &DataFile,
+    options: &ReadOptions,
+    expected: &Expected,
+    progress: &Progress,
+) -> Result<(Headings, Body)> {
+    let mut lines = Lines::new(file.open_text(options, progress)?, file.path.is_none())?;
+    let start = lines.peek()?;
+    refuse_binary(start)?;
+    let announced = dialect::announced(start);
+    let after_announcement = if announced.is_some() { 2 } else { 1 };
+    lines.skip_to(header::first_line(options).max(after_announcement))?;
+    if !matches!(options.header, Some(Header::Line(_))) {
+        lines.last_line = options.rows.and_then(|rows| rows.last);
+    }
+
+    let (line, newline) = (lines.line, lines.newline);
+    let text = lines.peek()?;
+    let sample = match dialect::declared(options)?.or(announced) {
+        Some(delimiter) => Sample::new(text, delimiter, line, newline),
+        None => dialect::sniff(text, expected, line, newline),
+    };
+    let is_decoded = options.encoding.is_some();
+    let mut shape = Shape {
+        delimiter: sample.delimiter,
+        newline,
+        named: None,
+        needed: 0,
+        is_decoded,
+        header_line: None,
+        first_line: line,
+    };
+    let found = header::find(&sample.rows, options, expected);
+    let row = found.as_ref().ok().copied().flatten();
+    if let Some(row) = row {
+        let span = sample.spans[row].clone();
+        shape.check_text(&text[span.start..span.end.min(text.len())], sample.rows.line(row))?;
+        if let Some(&(_, fault)) = sample.faults.iter().find(|(at, _)| span.contains(at)) {
+            return Err(quote_error(fault).at_line(sample.rows.line(row)));
+        }
+        shape.header_line = Some(sample.rows.line(row));
+        let rest_of_line_end = text.iter().skip(span.end - 1).take_while(|&&byte| byte == b'\r').count();
+        let end =
+            span.end + if text.get(span.end - 1 + rest_of_line_end) == Some(&b'\n') { rest_of_line_end } else { 0 };
+        lines.skip_bytes(end);
+    }
+    let headings = Headings::new(&sample.rows, found?);
+    shape.named = row.map(|_| headings.cells());
+    lines.skip_to(options.rows.map_or(0, |rows| rows.first))?;
+    lines.last_line = options.rows.and_then(|rows| rows.last);
+    shape.first_line = lines.line;
+    Ok((headings, Body { lines, shape, has_started: false }))
+}
+
+fn refuse_binary(start: &[u8]) -> Result<()> {
+    let signatures: [(&[u8], &str); 3] =
+        [(b"PK\x03\x04", "xlsx"), (b"\xd0\xcf\x11\xe0", "xls"), (b"PAR1\x15", "parquet")];
+    let error = || Error::new("this is not a text file");
+    if let Some((_, format)) = signatures.iter().find(|(signature, _)| start.starts_with(signature)) {
+        return Err(error().with_option(&format!("if it is {format}"), format!("format = \"{format}\"")));
+    }
+    match start.iter().take(1024).position(|&byte| byte == 0) {
+        _ if start.starts_with(b"\x1f\x8b") => Err(error().with_help("if it is compressed, end its name with .gz")),
+        Some(0) => Err(error().with_option("if it is UTF-16", r#"encoding = "utf-16be""#)),
+        Some(_) => Err(error().with_option("if it is UTF-16", r#"encoding = "utf-16le""#)),
+        None => Ok(()),
+    }
+}
+
+impl Body {
+    pub fn delimiter(&self) -> u8 {
+        self.shape.delimiter
+    }
+
+    /// Rows must have at least this many cells.
+    pub fn require(&mut self, cells: usize) {
+        self.shape.needed = cells;
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.lines.is_finished()
+    }
+
+    pub fn next_piece(&mut self, spare: Vec<u8>) -> Result<Option<Piece>> {
+        let is_first = !std::mem::replace(&mut self.has_started, true);
+        let piece = self.lines.next_piece(self.shape.delimiter, is_first, spare)?;
+        Ok(piece.map(|(bytes, line)| Piece { bytes, line, shape: self.shape }))
+    }
+}
+
+/// Whole rows, not yet split.
+pub struct Piece {
+    pub bytes: Vec<u8>,
+    line: u64,
+    shape: Shape,
+}
+
+impl Piece {
+    /// False only if no cell has a comma in it.
+    pub fn may_hold_comma(&self) -> bool {
+        memchr::memchr(if self.shape.delimiter == b',' { b'"' } else { b',' }, &self.bytes).is_some()
+    }
+
+    pub fn split<'a>(&'a mut self, index: &'a mut Index) -> Result<Fields<'a>> {
+        let shape = self.shape;
+        index.build(&mut self.bytes, shape.delimiter);
+        let text = shape.check_text(&self.bytes, self.line)?;
+        let line_at = |at: usize| self.line + shape.count_lines(&text.as_bytes()[..at]);
+        if let Some(&(at, fault)) = index.faults.first() {
+            let start = text[at..].lines().next().unwrap_or_default();
+            let mut error = quote_error(fault).at_line(line_at(at));
+            error.cause.push_str(&format!(": {}", shown(start)));
+            return Err(error);
+        }
+
+        let mut rows = std::mem::take(&mut index.rows);
+        let is_blank = |cell: u32| index.text(text, cell).trim_start().is_empty();
+        let mut misfit = None;
+        rows.retain(|cells| {
+            let width = cells.len();
+            let first = text.as_bytes()[index.span(cells.start).start];
+            let starts_filled = first.is_ascii_alphanumeric();
+            if !starts_filled && cells.clone().all(is_blank) {
+                return false;
+            }
+            let is_long = shape.named.is_some_and(|named| width > named && !cells.clone().skip(named).all(is_blank));
+            if is_long || width < shape.needed {
+                misfit.get_or_insert(cells.clone());
+            }
+            true
+        });
+        if let Some(cells) = misfit {
+            let span = index.span(cells.start).start..index.span(cells.end - 1).end;
+            let filled = cells.len() - cells.clone().rev().take_while(|&cell| is_blank(cell)).count();
+            return Err(shape.misfit(cells.len(), filled, &text[span.clone()], line_at(span.start)));
+        }
+        index.rows = rows;
+        Ok(Fields { text, index, line: self.line, newline: shape.newline })
+    }
+}
+
+impl Shape {
+    fn count_lines(&self, text: &[u8]) -> u64 {
+        memchr::memchr_iter(self.newline, text).count() as u64
+    }
+
+    fn check_text<'a>(&self, bytes: &'a [u8], first_line: u64) -> Result<&'a str> {
+        let (error, at) = match simdutf8::compat::from_utf8(bytes) {
+            Err(error) => (Error::invalid_text(), error.valid_up_to()),
+            Ok(text) => match self.is_decoded.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten() {
+                Some(at) => (Error::new("the text is not in this `encoding`").on(SourcePart::Option("encoding")), at),
+                None => return Ok(text),
+            },
+        };
+        let is_boundary = |byte: &u8| *byte == self.delimiter || fields::is_line_end(*byte);
+        let start = bytes[..at].iter().rposition(is_boundary).map_or(0, |before| before + 1);
+        let cell = bytes[start..].split(is_boundary).next().unwrap_or_default();
+        let mut error = error.at_line(first_line + self.count_lines(&bytes[..at]));
+        error.cause.push_str(&format!(": {}", shown(&String::from_utf8_lossy(cell))));
+        Err(error)
+    }
+
+    fn misfit(&self, width: usize, filled: usize, row: &str, line: u64) -> Error {
+        let count = |cells: usize| format!("{cells} {}", if cells == 1 { "cell" } else { "cells" });
+        if width < self.needed {
+            let header = self.named.map(|named| format!("the header has {named} and ")).unwrap_or_default();
+            let (needed, row) = (self.needed, shown(row));
+            let error =
+                Error::new(format!("the row has {}, but {header}column {needed} is in use: {row}", count(width)));
+            let error = match line > self.first_line {
+                true => error.with_option("if the table ends above it", self.rows_option(line - 1)),
+                false => error,
+            };
+            return error.at_line(line);
+        }
+        let named = self.named.unwrap_or_default();
+        let error = Error::new(format!("the row has {}, but the header has {named}: {}", count(filled), shown(row)));
+        let help = match line == self.first_line {
+            true => format!("if the header is wrong, give the columns by position and add `with (rows = {line}..)`"),
+            false => {
+                format!("a cell that holds {} needs quotes around it", shown(&char::from(self.delimiter).to_string()))
+            }
+        };
+        error.at_line(line).with_help(help)
+    }
+
+    fn rows_option(&self, last: u64) -> String {
+        let header = self.header_line.map(|line| format!("header = {line}, ")).unwrap_or_default();
+        format!("{header}rows = {}..{last}", self.first_line)
+    }
+}
+
+fn quote_error(fault: QuoteFault) -> Error {
+    let cause = match fault {
+        QuoteFault::Unclosed => "a quote opens a cell and is never closed",
+        QuoteFault::TextAfter => "a quoted cell goes on after its closing quote",
+    };
+    Error::new(cause).with_help("put the whole cell in quotes, and double each quote inside it")
+}
+
+/// The cells of a piece. No row is empty.
+pub struct Fields<'a> {
+    text: &'a str,
+    index: &'a Index,
+    line: u64,
+    newline: u8,
+}
+
+impl<'a> Fields<'a> {
+    pub fn len(&self) -> usize {
+        self.index.rows.len()
+    }
+
+    pub fn width(&self, row: usize) -> usize {
+        self.index.rows[row].len()
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, row: usize, column: usize) -> Cell<'a> {
+        let cells = &self.index.rows[row];
+        let cell = cells.start + column as u32;
+        Cell::Text(if cell < cells.end { self.index.text(self.text, cell) } else { "" })
+    }
+
+    /// The line of each row in turn.
+    pub fn lines(&self) -> impl Iterator<Item = u64> {
+        self.index.rows.iter().scan((self.line, 0), |(line, counted), cells| {
+            let start = self.index.span(cells.start).start;
+            *line += memchr::memchr_iter(self.newline, &self.text.as_bytes()[*counted..start]).count() as u64;
+            *counted = start;
+            Some(*line)
+        })
+    }
+}

@@ -1,0 +1,216 @@
+//! One Parquet column as cells.
+
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type::{ByteArrayType, DataType, DoubleType, Int32Type, Int64Type};
+use parquet::file::reader::RowGroupReader;
+use parquet::schema::types::{ColumnDescriptor, Type};
+
+use super::field::with_cell;
+use super::pages::{TextReader, text_reader};
+use super::{Extent, SAMPLE_ROWS};
+use crate::{Cell, Error, Result, Rows};
+
+/// What an integer stands for.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Int,
+    Date,
+    /// With this many units in a second.
+    Timestamp(i64),
+    /// To be divided by this power of ten.
+    Decimal(f64),
+}
+
+impl Meaning {
+    fn of(column: &ColumnDescriptor) -> Option<Meaning> {
+        use ConvertedType::*;
+        if let Some(LogicalType::Timestamp(timestamp)) = column.logical_type_ref() {
+            return Some(Meaning::Timestamp(match timestamp.unit {
+                TimeUnit::MILLIS => 1_000,
+                TimeUnit::MICROS => 1_000_000,
+                TimeUnit::NANOS => 1_000_000_000,
+            }));
+        }
+        match column.converted_type() {
+            NONE | INT_8 | INT_16 | INT_32 | INT_64 | UINT_8 | UINT_16 => Some(Meaning::Int),
+            DATE => Some(Meaning::Date),
+            DECIMAL if column.type_scale() == 0 => Some(Meaning::Int),
+            DECIMAL => Some(Meaning::Decimal(10f64.powi(column.type_scale()))),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn cell(self, value: i64) -> Cell<'static> {
+        match self {
+            Meaning::Int => Cell::Int(value),
+            Meaning::Date => Cell::Date(value),
+            Meaning::Timestamp(1_000) => Cell::Timestamp(value.saturating_mul(1_000)),
+            Meaning::Timestamp(1_000_000) => Cell::Timestamp(value),
+            Meaning::Timestamp(_) => Cell::Timestamp(value.div_euclid(1_000)),
+            Meaning::Decimal(divisor) => Cell::Number(value as f64 / divisor),
+        }
+    }
+}
+
+/// A window of one physical type's values, with a slot for every row.
+struct Window<T: DataType> {
+    reader: ColumnReaderImpl<T>,
+    values: Vec<T::T>,
+    /// 0 for a null. Empty if the window has none.
+    levels: Vec<i16>,
+}
+
+impl<T: DataType> Window<T> {
+    fn new(reader: ColumnReaderImpl<T>) -> Window<T> {
+        Window { reader, values: vec![], levels: vec![] }
+    }
+
+    fn advance(&mut self, rows: usize) -> Result<()> {
+        self.values.clear();
+        self.levels.clear();
+        let (read, mut present, _) = self.reader.read_records(rows, Some(&mut self.levels), None, &mut self.values)?;
+        if read != rows {
+            return Err(Error::new("cannot be read as Parquet: a column has fewer values than rows"));
+        }
+        if present == rows {
+            self.levels.clear();
+        }
+        self.values.resize(rows, T::T::default());
+        for (row, _) in self.levels.iter().enumerate().rev().filter(|(_, level)| **level > 0) {
+            present -= 1;
+            self.values.swap(row, present);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn get(&self, row: usize) -> Option<&T::T> {
+        (self.levels.get(row) != Some(&0)).then(|| &self.values[row])
+    }
+}
+
+pub struct Column(Kind);
+
+enum Kind {
+    Int32(Window<Int32Type>, Meaning),
+    Int64(Window<Int64Type>, Meaning),
+    Double(Window<DoubleType>),
+    CodedText(Window<Int32Type>, Vec<String>),
+    Text(Window<ByteArrayType>),
+    /// The rarer types and nested fields, read whole; with where the window starts and ends.
+    Other(Rows, usize, usize),
+}
+
+impl Column {
+    pub fn open(group: &dyn RowGroupReader, field: usize, extent: Extent) -> Result<Column> {
+        let schema = group.metadata().schema_descr();
+        let leaf = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == field);
+        let is_flat =
+            |&leaf: &usize| schema.get_column_root(leaf).is_primitive() && schema.column(leaf).max_rep_level() == 0;
+        let Some(leaf) = leaf.filter(is_flat) else { return Column::by_records(group, field, extent) };
+        let (column, pages) = (schema.column(leaf), group.get_column_page_reader(leaf)?);
+        Ok(Column(match (column.physical_type(), Meaning::of(&column)) {
+            (Physical::INT32, Some(meaning)) => Kind::Int32(Window::new(ColumnReaderImpl::new(column, pages)), meaning),
+            (Physical::INT64, Some(meaning)) => Kind::Int64(Window::new(ColumnReaderImpl::new(column, pages)), meaning),
+            (Physical::DOUBLE, _) => Kind::Double(Window::new(ColumnReaderImpl::new(column, pages))),
+            (Physical::BYTE_ARRAY, _)
+                if matches!(column.converted_type(), ConvertedType::UTF8 | ConvertedType::ENUM) =>
+            {
+                match text_reader(column, pages, extent == Extent::Sample)? {
+                    TextReader::Plain(reader) => Kind::Text(Window::new(reader)),
+                    TextReader::Coded(reader, texts) => {
+                        let texts = texts.iter().map(|text| utf8(text).map(String::from));
+                        Kind::CodedText(Window::new(reader), texts.collect::<Result<_>>()?)
+                    }
+                }
+            }
+            _ => return Column::by_records(group, field, extent),
+        }))
+    }
+
+    fn by_records(group: &dyn RowGroupReader, field: usize, extent: Extent) -> Result<Column> {
+        let root = group.metadata().schema_descr().root_schema();
+        let projection = Type::group_type_builder(root.name()).with_fields(vec![root.get_fields()[field].clone()]);
+        let limit = if extent == Extent::Sample { SAMPLE_ROWS } else { usize::MAX };
+        let mut rows = Rows::default();
+        for record in group.get_row_iter(Some(projection.build()?))?.take(limit) {
+            record?.get_column_iter().for_each(|(_, value)| with_cell(value, |cell| rows.push(cell)));
+            rows.end_row(0);
+        }
+        Ok(Column(Kind::Other(rows, 0, 0)))
+    }
+
+    pub fn advance(&mut self, rows: usize) -> Result<()> {
+        match &mut self.0 {
+            Kind::Int32(window, _) | Kind::CodedText(window, _) => window.advance(rows),
+            Kind::Int64(window, _) => window.advance(rows),
+            Kind::Double(window) => window.advance(rows),
+            Kind::Text(window) => {
+                window.advance(rows)?;
+                (0..rows).filter_map(|row| window.get(row)).try_for_each(|text| utf8(text.data()).map(drop))
+            }
+            Kind::Other(all, start, end) => {
+                (*start, *end) = (*end, *end + rows);
+                if *end <= all.len() { Ok(()) } else { Err(Error::new("cannot be read as Parquet: rows are missing")) }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize) -> Cell<'_> {
+        let cell = match &self.0 {
+            Kind::Int32(window, meaning) => window.get(row).map(|&value| meaning.cell(value.into())),
+            Kind::Int64(window, meaning) => window.get(row).map(|&value| meaning.cell(value)),
+            Kind::Double(window) => window.get(row).map(|&value| Cell::Number(value)),
+            Kind::CodedText(window, texts) => window.get(row).map(|&code| Cell::Text(&texts[code as usize])),
+            Kind::Text(window) => window.get(row).and_then(|text| utf8(text.data()).ok()).map(Cell::Text),
+            Kind::Other(all, start, _) => Some(all.cell(start + row, 0)),
+        };
+        cell.unwrap_or(Cell::Empty)
+    }
+
+    /// Reads the cells of these rows into `out`. An error comes with its row.
+    #[inline(always)]
+    pub fn map<'a, T: Copy>(
+        &'a self,
+        rows: &[u32],
+        out: &mut [T],
+        mut read: impl FnMut(Cell<'a>) -> Result<T>,
+    ) -> Result<(), (u32, Error)> {
+        let mut slots = out.iter_mut().zip(rows);
+        match &self.0 {
+            Kind::Double(window) if window.levels.is_empty() => slots.try_for_each(|(slot, &row)| {
+                *slot = read(Cell::Number(window.values[row as usize])).map_err(|error| (row, error))?;
+                Ok(())
+            }),
+            // Codes, dates and years take few values, and each is read once.
+            Kind::CodedText(window, _) | Kind::Int32(window, _) if window.levels.is_empty() => {
+                let (least, most) = window
+                    .values
+                    .iter()
+                    .fold((i32::MAX, i32::MIN), |(least, most), &value| (least.min(value), most.max(value)));
+                let mut known = vec![None; (most.abs_diff(least) as usize).min(2 * rows.len()) + 1];
+                for (slot, &row) in slots {
+                    let mut beyond = None;
+                    let entry =
+                        known.get_mut(window.values[row as usize].abs_diff(least) as usize).unwrap_or(&mut beyond);
+                    *slot = match *entry {
+                        Some(value) => value,
+                        None => *entry.insert(read(self.cell(row as usize)).map_err(|error| (row, error))?),
+                    };
+                }
+                Ok(())
+            }
+            _ => slots.try_for_each(|(slot, &row)| {
+                *slot = read(self.cell(row as usize)).map_err(|error| (row, error))?;
+                Ok(())
+            }),
+        }
+    }
+}
+
+fn utf8(bytes: &[u8]) -> Result<&str> {
+    str::from_utf8(bytes).map_err(|_| Error::new("cannot be read as Parquet: a text is not UTF-8"))
+}

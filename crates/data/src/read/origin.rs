@@ -1,0 +1,85 @@
+//! One opened file or table, and one grid of it.
+
+use super::Reader;
+use super::cells::Markers;
+use super::layout::Layout;
+use super::survey::Answers;
+use crate::error::shown;
+use crate::formats::{Convention, Fault, Grid, Headings};
+use crate::spelling::text;
+use crate::{Cell, Error, Format};
+
+/// What is settled once for all the rows of a file or table.
+pub struct Origin {
+    /// Its position in `Reader::streams`.
+    pub stream: usize,
+    pub headings: Headings,
+    pub format: Option<Format>,
+    pub delimiter: Option<u8>,
+    pub layout: Layout,
+    pub markers: Markers,
+    pub answers: Answers<usize>,
+}
+
+impl Origin {
+    #[inline]
+    pub fn has_flags(&self) -> bool {
+        matches!(self.headings.convention, Convention::Eurostat { .. })
+    }
+
+    pub fn has_labels(&self) -> bool {
+        self.headings.convention == Convention::Sdmx { has_labels: true }
+    }
+
+    /// A value's cell without its flags.
+    #[inline]
+    pub fn bare_value<'a>(&self, cell: Cell<'a>) -> Cell<'a> {
+        match cell {
+            Cell::Text(text) if self.has_flags() => Cell::Text(text::split_flags(text).0),
+            _ => cell,
+        }
+    }
+
+    /// A key's cell without spaces around it, its label, or its guard against spreadsheets.
+    pub fn bare_key<'a>(&self, cell: Cell<'a>) -> Cell<'a> {
+        let Cell::Text(text) = cell else { return cell };
+        let text = if self.delimiter.is_some() { text::without_guard(text.trim()) } else { text.trim() };
+        Cell::Text(if self.has_labels() { text::without_label(text) } else { text })
+    }
+
+    /// A column in a message.
+    pub fn column_name(&self, column: usize) -> String {
+        match self.headings.names.get(column).filter(|name| !name.is_empty()) {
+            Some(name) => format!("column {}", shown(name)),
+            None => format!("column {}", column + 1),
+        }
+    }
+}
+
+pub struct Context<'a> {
+    pub reader: &'a Reader<'a>,
+    pub origin: &'a Origin,
+    pub grid: &'a Grid<'a>,
+    /// Whether the grid has the first rows of its file.
+    pub is_first: bool,
+    /// True only if it has the last ones.
+    pub is_last: bool,
+}
+
+impl Context<'_> {
+    pub fn file(&self) -> &str {
+        self.grid.file().unwrap_or(&self.reader.streams[self.origin.stream].name)
+    }
+
+    pub fn locate(&self, fault: Fault) -> Error {
+        // A survey may have met a damaged row, which has a place of its own.
+        if !fault.error.place.is_empty() || fault.error.file.is_some() {
+            return fault.error.in_file(self.file());
+        }
+        fault
+            .error
+            .at(self.origin.column_name(fault.column))
+            .at(self.grid.place(fault.row as usize))
+            .in_file(self.file())
+    }
+}
