@@ -29,8 +29,11 @@ export class Cursor {
 
   async moveTo({ textDocument, position }: Place): Promise<void> {
     const at = new vscode.Position(position.line, position.character);
-    const options = { selection: new vscode.Range(at, at), viewColumn: this.editor?.viewColumn };
-    this.track(await vscode.window.showTextDocument(vscode.Uri.parse(textDocument.uri), options));
+    const uri = vscode.Uri.parse(textDocument.uri);
+    const editor = await vscode.window.showTextDocument(uri, { viewColumn: this.editor?.viewColumn });
+    editor.selection = new vscode.Selection(at, at);
+    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    this.track(editor);
   }
 
   private track(editor: vscode.TextEditor | undefined): void {

@@ -32,7 +32,8 @@ async function explain(problem: string): Promise<void> {
   const advice =
     'To install it, run "cargo xtask install" in a checkout of EXL, or put exl from a release on your PATH.';
   const choice = await vscode.window.showErrorMessage(`${problem} ${advice}`, "Set Its Path", "Try Again");
-  if (choice === "Set Its Path")
-    await vscode.commands.executeCommand("workbench.action.openSettings", "exl.server.path");
+  // In a remote window, a program's path is a setting of the remote machine.
+  const openSettings = `workbench.action.${vscode.env.remoteName ? "openRemoteSettings" : "openSettings"}`;
+  if (choice === "Set Its Path") await vscode.commands.executeCommand(openSettings, { query: "exl.server.path" });
   if (choice === "Try Again") await vscode.commands.executeCommand("exl.restartServer");
 }

@@ -75,6 +75,8 @@ export class InlineSql {
     const thread = this.controller.createCommentThread(uri, range, []);
     thread.label = `SQL of ${name}`;
     thread.canReply = false;
+    // A resolved thread has a quiet frame and, by the default in package.json, does not open the Comments panel.
+    thread.state = vscode.CommentThreadState.Resolved;
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     return thread;
   }

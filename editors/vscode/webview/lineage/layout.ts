@@ -22,7 +22,7 @@ const NODE_HEIGHT = 42;
 /** Places the statements from left to right, with those of one tgd together. */
 export function arrange({ nodes, edges }: Lineage, widthOf: (node: LineageNode) => number): Layout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 20, ranksep: 26, marginx: 12, marginy: 12 });
+  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 20, ranksep: 44, marginx: 12, marginy: 12 });
   const nodeKey = (id: Id): string => `node ${id}`;
   const groupKey = (id: Id): string => `group ${id}`;
 

@@ -29,7 +29,12 @@ export class Table {
       html(
         "th",
         { className: NUMERIC.test(type) ? "numeric" : "" },
-        html("button", { title: type, onclick: () => this.sortBy(index) }, name, html("small", {}, type)),
+        html(
+          "button",
+          { title: type, onclick: () => this.sortBy(index) },
+          name,
+          type !== name && html("small", {}, type),
+        ),
       ),
     );
     const head = html("tr", {}, ...this.headings, sources && html("th", { className: "source" }, "source record"));
