@@ -3,6 +3,7 @@
 //! - [`inspect`] reads a bounded sample of a source, for the editor and `exl check`.
 //! - [`Reader`] reads all of a source as batches of coded keys and values.
 //! - [`open_table`] reads one file as rows of cells, and [`DataFile`] finds, decompresses and decodes files.
+//! - [`propose`] finds declarations that read a file.
 //! - [`write`] writes results.
 
 mod error;
@@ -10,6 +11,7 @@ mod file;
 mod formats;
 mod inspect;
 pub mod parallel;
+mod propose;
 mod read;
 mod spelling;
 mod table;
@@ -19,6 +21,7 @@ pub mod write;
 pub use error::{Error, Result};
 pub use file::{DataFile, Format, Progress};
 pub use formats::open_table;
-pub use inspect::{inspect, snake_case};
+pub use inspect::inspect;
+pub use propose::{Proposal, propose};
 pub use read::{Batch, Dictionary, NoTables, Provider, Reader};
 pub use table::{Cell, Part, Rows, Table};

@@ -111,7 +111,10 @@ impl Sampled<'_> {
         let error =
             Error::new(cause).with_help("declare the structure, as in `(geo: text, year: year) -> value = \"COLUMN\"`");
         let offers = candidates.iter().take(OFFERS).map(|&measure| self.offer(measure, &candidates));
-        Err(offers.fold(error, |error, offer| error.with_fix(SourceFix::Declare(offer))))
+        let headings = Key { name: "series".into(), ty: DimType::Text, column: None };
+        let all = (candidates.len() > 1 && candidates.iter().all(|&column| !self.headings.names[column].is_empty()))
+            .then(|| self.build([vec![headings], self.other_keys(&candidates)].concat(), None));
+        Err(offers.chain(all).fold(error, |error, offer| error.with_fix(SourceFix::Declare(offer))))
     }
 
     fn described(&self, column: usize) -> String {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use exl_model::schema::Member;
 use exl_model::source::{Input, Inspection, Source, SourcePart, Structure};
 
-pub use self::infer::snake_case;
+pub(crate) use self::infer::snake_case;
 use crate::formats::{Extent, Opened};
 use crate::read::{self, Reader};
 use crate::{DataFile, Error, Progress, Result};

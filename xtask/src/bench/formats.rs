@@ -1,5 +1,0 @@
-//! Each input and output format.
-
-use super::Bench;
-
-pub fn run(_bench: &mut Bench) {}
