@@ -1,6 +1,6 @@
 //! Compiles the generated parsers, so that a build needs no tree-sitter command line.
 
-const GRAMMARS: [&str; 1] = ["exl"];
+const GRAMMARS: [&str; 2] = ["exl", "wrangle"];
 
 fn main() {
     for grammar in GRAMMARS {

@@ -4,16 +4,23 @@ use tree_sitter_language::LanguageFn;
 
 unsafe extern "C" {
     fn tree_sitter_exl() -> *const ();
+    fn tree_sitter_wrangle() -> *const ();
 }
 
 // SAFETY: tree-sitter generated the function, and it returns its grammar's static tables.
 pub const EXL: LanguageFn = unsafe { LanguageFn::from_raw(tree_sitter_exl) };
 
+// SAFETY: as for `EXL`.
+pub const WRANGLE: LanguageFn = unsafe { LanguageFn::from_raw(tree_sitter_wrangle) };
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn highlight_queries_fit_their_grammars() {
-        for (language, query) in [(super::EXL, include_str!("../exl/queries/highlights.scm"))] {
+        for (language, query) in [
+            (super::EXL, include_str!("../exl/queries/highlights.scm")),
+            (super::WRANGLE, include_str!("../wrangle/queries/highlights.scm")),
+        ] {
             let query = tree_sitter::Query::new(&language.into(), query).unwrap();
             assert!(query.capture_names().contains(&"keyword"));
         }

@@ -1,0 +1,1 @@
+[(attribute) (where) (arguments) (comment)] @fold
