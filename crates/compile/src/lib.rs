@@ -1,3 +1,9 @@
-//! Tgds to the text of a target.
+//! Tgds to the text of a target. No I/O.
 
+mod narrow;
+pub mod sql;
+mod target;
 pub mod wrangle;
+
+pub use narrow::narrowed;
+pub use target::{File, Target, Unsupported, program, statement};

@@ -1,0 +1,211 @@
+//! From tgds to queries.
+
+use exl_mappings::{Composition, Cuts, Graph, Tgd, UniqueNames, mentions, operator_name};
+use exl_model::Name;
+use exl_model::condition::KeyExpr;
+use exl_model::expr::{Node, NodeId, Op, Series};
+use exl_model::function::{Binary, Unary};
+use exl_model::program::Mapping;
+use exl_model::schema::{DimType, Dimension, Dims};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::dialect::{Dialect, HELPERS};
+use super::guard::{Guard, compared, lookups};
+use super::lower::{Lowering, Table};
+use crate::Unsupported;
+
+/// SQLite joins at most 64 tables, and every planner slows down well before that.
+const MAX_TABLES: usize = 60;
+const MAX_OPERANDS: usize = 48;
+/// Tests for absent values repeat an operand, and planners repeat subqueries' columns, so nesting multiplies a size.
+const MAX_EXPANDED: usize = 400;
+
+/// The composition in which every tgd fits in one statement. `separates` asks for further cuts, as in `Cuts`.
+pub fn compose<'g>(graph: &'g Graph<'g>, separates: &dyn Fn(NodeId, NodeId) -> bool) -> Composition<'g> {
+    let whole = Composition::with_cuts(graph, &Cuts { max_operands: usize::MAX, separates });
+    let mut too_large = FxHashSet::default();
+    let mut sizes: Vec<usize> = Vec::with_capacity(graph.len());
+    for id in graph.ids() {
+        let node = &graph[id];
+        let mut size = 1;
+        for operand in mentions(node).into_iter().map(|position| node.operands[position]) {
+            let expanded = sizes[operand.index()] * repeats(node);
+            if expanded > MAX_EXPANDED {
+                too_large.insert(operand);
+            } else {
+                size += expanded;
+            }
+        }
+        sizes.push(if whole.relation(id).is_some() { 1 } else { size });
+    }
+    let separates = |producer, consumer| too_large.contains(&producer) || separates(producer, consumer);
+    Composition::with_cuts(graph, &Cuts { max_operands: MAX_OPERANDS, separates: &separates })
+}
+
+/// The most times that an operator's SQL may hold an operand's.
+fn repeats(node: &Node) -> usize {
+    match node.op {
+        Op::Unary(Unary::Negate | Unary::Abs) | Op::Binary(Binary::Add | Binary::Subtract | Binary::Multiply) => 1,
+        Op::Strict | Op::Slice(_) | Op::Extend(_) | Op::Rename | Op::Shift { .. } => 1,
+        Op::Binary(Binary::Divide | Binary::Power) | Op::Filter(_) | Op::Spread(_) | Op::Aggregate { .. } => 2,
+        _ => 4,
+    }
+}
+
+/// The queries of one tgd.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// To be run first.
+    pub guards: Vec<Guard>,
+    /// Gives the rows of the target's table.
+    pub query: String,
+}
+
+pub struct Generator<'a> {
+    pub composition: &'a Composition<'a>,
+    pub dialect: &'static Dialect,
+    pub(super) mapping_tables: UniqueNames,
+    mappings: FxHashMap<&'a str, (Name, &'a Mapping)>,
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(composition: &'a Composition<'a>, dialect: &'static Dialect) -> Generator<'a> {
+        let program = composition.graph.program;
+        let mut generator =
+            Generator { composition, dialect, mapping_tables: Default::default(), mappings: Default::default() };
+        if program.mappings.is_empty() {
+            return generator;
+        }
+        // A mapping may have the name of a cube.
+        let mut taken = UniqueNames::default();
+        for name in composition.graph.ids().flat_map(|id| composition.graph.names(id)) {
+            taken.reserve(name);
+        }
+        for tgd in &composition.tgds {
+            taken.reserve(&tgd.target);
+        }
+        for mapping in &program.mappings {
+            let table = taken.fresh(&mapping.name);
+            generator.mapping_tables.reserve(&table);
+            generator.mappings.insert(&mapping.name, (table, mapping));
+        }
+        generator
+    }
+
+    /// The relation that holds a mapping, with its member in the column `value`.
+    pub fn mapping_relation<'n>(&'n self, mapping: &'n str) -> &'n str {
+        self.mappings.get(mapping).map_or(mapping, |(table, _)| table)
+    }
+
+    /// The columns of a mapping that the program does not list are named after its arguments.
+    pub(super) fn mapping(&self, name: &str, arguments: &[KeyExpr]) -> Table {
+        let declared = self.mappings.get(name).and_then(|(_, mapping)| mapping.source.structure.as_ref());
+        let guessed = |(position, argument): (usize, &KeyExpr)| match argument {
+            KeyExpr::Dimension(dimension) if position == 0 => dimension.clone(),
+            _ => Dimension::new(format!("key_{}", position + 1), argument.ty()),
+        };
+        let dims: Dims = declared.map_or_else(|| arguments.iter().enumerate().map(guessed).collect(), |it| it.dims());
+        Table::stored(self.mapping_relation(name), &dims)
+    }
+
+    /// Whether SQL can express one operator.
+    pub fn supports(graph: &Graph, id: NodeId, dialect: &Dialect) -> Result<(), Unsupported> {
+        let node = &graph[id];
+        let name = operator_name(&node.op);
+        let what = match &node.op {
+            Op::Series(Series::Stl(_)) => name.to_owned(),
+            Op::Shift { dimension, steps }
+                if node.dims.named(dimension).is_some_and(|it| is_too_far(it.ty, *steps)) =>
+            {
+                format!("a shift by {steps} steps")
+            }
+            Op::Aggregate { groups, .. } if groups.iter().any(|it| it.complete.is_some() && !is_direct(&it.key)) => {
+                "complete on a roll-up of a function".to_owned()
+            }
+            _ if tables(graph, &node.operands) + node.op.mappings().into_iter().collect::<FxHashSet<_>>().len()
+                > MAX_TABLES =>
+            {
+                format!("{name} over more than {MAX_TABLES} cubes")
+            }
+            _ => return Ok(()),
+        };
+        Err(Unsupported { statement: graph.statement_name(id).clone(), what, target: dialect.name })
+    }
+
+    pub fn step(&self, tgd: &Tgd) -> Result<Step, Unsupported> {
+        let graph = self.composition.graph;
+        let root = (!tgd.nodes.is_empty()).then_some(tgd.root);
+        let reads: Vec<&Name> = tgd.sources.iter().chain([&tgd.target]).collect();
+        let lowering = || Lowering::new(self, root, &reads);
+        let mut guards = Vec::new();
+        for &id in &tgd.nodes {
+            Generator::supports(graph, id, self.dialect)?;
+            let keys = match &graph[id].op {
+                Op::Filter(condition) | Op::If { condition, .. } => compared(condition),
+                op => op.keys(),
+            };
+            guards.extend(lookups(keys).into_iter().map(|lookup| lowering().coverage_guard(id, lookup)));
+            match graph[id].op {
+                Op::Strict => guards.push(lowering().strict_guard(id)),
+                Op::Series(_) => guards.extend(lowering().growth_guard(id)),
+                _ => {}
+            }
+        }
+        let mut lowering = lowering();
+        let block = if root.is_some() { lowering.compute(tgd.root) } else { lowering.open(tgd.root) };
+        let block = lowering.clean(block);
+        Ok(Step { guards, query: lowering.text(&lowering.finished(block).text()) })
+    }
+
+    fn lowering_for(&self, operands: &[NodeId]) -> Lowering<'_> {
+        let reads: Vec<&Name> = operands.iter().filter_map(|id| self.composition.relation(*id)).collect();
+        Lowering::new(self, None, &reads)
+    }
+
+    /// The guards of the assertion at a position in the program.
+    pub fn assertion(&self, position: usize) -> Result<Vec<Guard>, Unsupported> {
+        let graph = self.composition.graph;
+        let (assertion, operands) = (&graph.program.assertions[position], &graph.assertions[position]);
+        if tables(graph, operands) > MAX_TABLES {
+            let what = format!("a condition on more than {MAX_TABLES} cubes");
+            return Err(Unsupported { statement: assertion.name.clone(), what, target: self.dialect.name });
+        }
+        let lowering = || self.lowering_for(operands);
+        let covered = |lookup| lowering().assertion_coverage_guard(assertion, operands, lookup);
+        let mut guards: Vec<Guard> = lookups(compared(&assertion.check.condition)).into_iter().map(covered).collect();
+        guards.push(lowering().offenders_guard(assertion, operands));
+        if !assertion.check.keys_from.is_empty() {
+            guards.push(lowering().emptiness_guard(assertion, operands));
+        }
+        Ok(guards)
+    }
+
+    /// The query that counts the keys at which an assertion is checked.
+    pub fn count_checked(&self, position: usize) -> String {
+        let graph = self.composition.graph;
+        let operands = &graph.assertions[position];
+        self.lowering_for(operands).count_checked(&graph.program.assertions[position].check, operands)
+    }
+}
+
+impl Dialect {
+    /// The statements that define the functions which some SQL calls and the engine lacks.
+    pub fn helpers(&self, sql: &str) -> Vec<&'static str> {
+        let is_needed = |call: &str| self.fail.starts_with("pg_temp.") && sql.contains(call);
+        HELPERS.iter().filter(|(call, _)| is_needed(call)).map(|(_, definition)| *definition).collect()
+    }
+}
+
+fn tables(graph: &Graph, operands: &[NodeId]) -> usize {
+    operands.iter().filter(|operand| !matches!(graph[**operand].op, Op::Number(_))).count()
+}
+
+/// Engines fail, each in its own way, on a date or an integer that is far out of range.
+fn is_too_far(ty: DimType, steps: i64) -> bool {
+    let reach = ty.frequency().map_or(i64::from(i32::MAX), |it| it.ordinals().end() - it.ordinals().start());
+    steps.unsigned_abs() > reach.unsigned_abs()
+}
+
+fn is_direct(key: &KeyExpr) -> bool {
+    matches!(key, KeyExpr::RollUp(_, inner) if matches!(**inner, KeyExpr::Dimension(_)))
+}

@@ -1,0 +1,91 @@
+//! The targets, and the two things asked of each: a whole program, and one cube's statement.
+
+use exl_model::program::Program;
+
+use crate::sql::{self, Dialect};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    Postgres,
+    DuckDb,
+    Sqlite,
+    Spark,
+}
+
+impl Target {
+    pub fn all() -> &'static [Target] {
+        &[Target::Postgres, Target::DuckDb, Target::Sqlite, Target::Spark]
+    }
+
+    pub fn from_name(name: &str) -> Option<Target> {
+        Target::all().iter().copied().find(|target| target.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Target::Postgres => "postgres",
+            Target::DuckDb => "duckdb",
+            Target::Sqlite => "sqlite",
+            Target::Spark => "spark",
+        }
+    }
+
+    /// The id that editors give its language.
+    pub fn language(self) -> &'static str {
+        match self {
+            Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => "sql",
+        }
+    }
+
+    pub fn dialect(self) -> Option<&'static Dialect> {
+        match self {
+            Target::Postgres => Some(&sql::POSTGRES),
+            Target::DuckDb => Some(&sql::DUCKDB),
+            Target::Sqlite => Some(&sql::SQLITE),
+            Target::Spark => Some(&sql::SPARK),
+        }
+    }
+
+    /// The text as a comment in its language.
+    pub fn comment(self, text: &str) -> String {
+        sql::comment(text)
+    }
+}
+
+/// A step that a target cannot express.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{statement} uses {what}, which {target} cannot express")]
+pub struct Unsupported {
+    /// The name of the statement that holds it.
+    pub statement: exl_model::Name,
+    /// The operator, as in `stl_T`.
+    pub what: String,
+    pub target: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    pub name: String,
+    pub text: String,
+}
+
+/// The files that compute the program's results and check its assertions, or every step that the target cannot express.
+pub fn program(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsupported>> {
+    let script = |dialect| Ok(vec![File { name: "program.sql".into(), text: sql::script(program, dialect)? }]);
+    match target {
+        Target::Postgres => script(&sql::POSTGRES),
+        Target::DuckDb => script(&sql::DUCKDB),
+        Target::Sqlite => script(&sql::SQLITE),
+        Target::Spark => script(&sql::SPARK),
+    }
+}
+
+/// The code of one cube's composed tgd, or a source's table. It is empty if the program does not list the cube.
+pub fn statement(program: &Program, cube: &str, target: Target) -> Result<String, Unsupported> {
+    match target {
+        Target::Postgres => sql::statement(program, cube, &sql::POSTGRES),
+        Target::DuckDb => sql::statement(program, cube, &sql::DUCKDB),
+        Target::Sqlite => sql::statement(program, cube, &sql::SQLITE),
+        Target::Spark => sql::statement(program, cube, &sql::SPARK),
+    }
+}
