@@ -1,1 +1,22 @@
-//! A run: what is needed, where it runs, and publishing.
+//! A run: what is needed, in which order, and how its results are published. It knows nothing of program text or of
+//! the terminal.
+
+mod error;
+mod evaluation;
+mod memory;
+mod monitor;
+mod plan;
+mod preview;
+mod record;
+mod run;
+mod sources;
+mod staging;
+
+pub use error::{Error, Result, heading, shown};
+pub use evaluation::{Elsewhere, test};
+pub use memory::Budgeted;
+pub use monitor::{Monitor, Status};
+pub use preview::{preview, program_from_json, sample};
+pub use run::{Checked, Options, Outcome, Written, run};
+pub use sources::input_files;
+pub use staging::abandon_runs;

@@ -2,6 +2,7 @@
 
 use exl_model::expr::{Expr, Op};
 use exl_model::program::{Check, Equality, Labelled};
+use exl_model::report::{counted, grouped};
 
 use crate::operators::condition::Truth;
 use crate::{Cube, Kernel, Listing, Result, blocks};
@@ -14,6 +15,20 @@ pub struct Verdict {
     pub checked: usize,
     /// The keys at which it fails, with the operands' values.
     pub offenders: Listing,
+}
+
+impl Verdict {
+    /// As in `fails at 2 of 40 keys`.
+    pub fn summary(&self) -> String {
+        let checked = counted(self.checked as u64, "key");
+        match self.offenders.len() {
+            0 if !self.passed => "fails: there is no key to check".to_owned(),
+            0 if self.offenders.dims().is_empty() => "holds".to_owned(),
+            _ if self.offenders.dims().is_empty() => "fails".to_owned(),
+            0 => format!("holds at {checked}"),
+            count => format!("fails at {} of {checked}", grouped(count as u64)),
+        }
+    }
 }
 
 impl Kernel {
@@ -43,7 +58,7 @@ impl Kernel {
         shown: impl Iterator<Item = (&'a Labelled, &'a Cube)>,
     ) -> Result<Listing> {
         let rows = blocks::rows_where(domain.keys.len(), |row| offends(row) && domain.has(row));
-        let Listing { dims, keys, .. } = Listing::new(&domain.select(&rows))?;
+        let Listing { dims, keys, .. } = Listing::new(domain.select(&rows))?;
         let measure =
             |(operand, cube): (&Labelled, &Cube)| (operand.label.clone(), self.align(&keys, cube).read_all(keys.len()));
         Ok(Listing { measures: shown.map(measure).collect(), dims, keys })

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use exl_data::write::Output;
+use exl_data::write::{KeyFiller, Output};
 use exl_model::Name;
 use exl_model::schema::{Dims, Member};
 
@@ -21,8 +21,9 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn new(cube: &Cube) -> Result<Listing> {
-        let Cube { dims, keys, values, .. } = cube.compact().ordered_by(&cube.dims)?;
+    pub fn new(mut cube: Cube) -> Result<Listing> {
+        cube = cube.compact();
+        let Cube { dims, keys, values, .. } = cube.ordered_by(&cube.dims)?;
         Ok(Listing { dims, keys, measures: vec![("value".to_owned(), values)] })
     }
 
@@ -56,8 +57,11 @@ impl Listing {
         self.measures.iter().map(move |(_, values)| Some(values[row] + 0.0).filter(|value| !value.is_nan()))
     }
 
-    /// Appends one dimension's members at some rows, as [`Output::keys`] asks for them.
-    pub fn fill_keys(&self, position: usize, rows: Range<usize>, out: &mut Vec<i64>) {
+    pub fn key_filler(&self) -> impl Fn(usize, Range<usize>, &mut Vec<i64>) + Sync {
+        |position, rows, out| self.fill_keys(position, rows, out)
+    }
+
+    fn fill_keys(&self, position: usize, rows: Range<usize>, out: &mut Vec<i64>) {
         let column = self.keys.column(&self.dims[position].name);
         for rows in blocks::ranges(rows, BLOCK) {
             let codes = &mut [0; BLOCK][..rows.len()];
@@ -69,8 +73,8 @@ impl Listing {
         }
     }
 
-    /// `keys` must call [`Listing::fill_keys`].
-    pub fn output<'a>(&'a self, name: &'a str, keys: &'a exl_data::write::KeyFiller<'a>) -> Output<'a> {
+    /// `keys` is this listing's [`Listing::key_filler`].
+    pub fn output<'a>(&'a self, name: &'a str, keys: &'a KeyFiller<'a>) -> Output<'a> {
         let dictionary = |name: &Name| match &self.keys.field(name).axis {
             Axis::Texts(texts) => &texts[..],
             Axis::Numbers(_) => &[],

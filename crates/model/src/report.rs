@@ -154,11 +154,16 @@ pub enum Cell {
 
 /// A number with its regular noun: `1 row`, `12,500 rows`.
 pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// A number with commas between its thousands.
+pub fn grouped(count: u64) -> String {
     let mut digits = count.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(at, ',');
     }
-    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+    digits
 }
 
 #[cfg(test)]

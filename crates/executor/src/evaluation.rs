@@ -1,0 +1,183 @@
+//! Computes the cubes of the graph on demand, and frees each after its last use.
+
+use exl_kernel::{Computed, Cube, Kernel, Verdict};
+use exl_mappings::Graph;
+use exl_model::Name;
+use exl_model::expr::{NodeId, Op, mappings_in};
+use exl_model::program::{Definition, Program};
+use exl_model::report::{CubeReport, Losses};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::plan::{Task, Work, plan};
+use crate::{Error, Monitor, Result, sources};
+
+/// Computes some of the graph's nodes outside the embedded engine. The rest runs embedded.
+pub trait Elsewhere: Send {
+    /// For a node that it computes, the earlier nodes whose cubes it must be handed. Nodes between those and this one
+    /// are not computed unless something else needs them.
+    fn inputs(&self, node: NodeId) -> Option<Vec<NodeId>>;
+
+    fn compute(&mut self, node: NodeId, inputs: &[Cube]) -> Result<Cube>;
+}
+
+pub(crate) struct Evaluation<'a> {
+    graph: &'a Graph<'a>,
+    monitor: &'a Monitor,
+    elsewhere: Option<&'a mut dyn Elsewhere>,
+    kernel: Kernel,
+    loaded_mappings: FxHashSet<Name>,
+    /// For each node, until its task has run.
+    tasks: Vec<Option<Task>>,
+    /// For each node, from then until its last use.
+    cubes: Vec<Option<Cube>>,
+    uses_left: Vec<usize>,
+    /// The rows and the losses of each node that has been computed.
+    counts: FxHashMap<NodeId, (usize, Losses)>,
+}
+
+impl<'a> Evaluation<'a> {
+    /// `goals` names a node once for each time that it will be taken.
+    pub fn new(
+        graph: &'a Graph,
+        goals: &[NodeId],
+        elsewhere: Option<&'a mut dyn Elsewhere>,
+        monitor: &'a Monitor,
+    ) -> Evaluation<'a> {
+        let tasks = plan(graph, goals, elsewhere.as_deref());
+        let mut uses_left = vec![0; graph.len()];
+        let inputs = tasks.iter().flatten().flat_map(|task| &task.inputs);
+        inputs.chain(goals).for_each(|used| uses_left[used.index()] += 1);
+        monitor.expect(tasks.iter().flatten().count());
+        Evaluation {
+            graph,
+            monitor,
+            elsewhere,
+            kernel: Kernel::default(),
+            loaded_mappings: FxHashSet::default(),
+            tasks,
+            cubes: vec![None; graph.len()],
+            uses_left,
+            counts: FxHashMap::default(),
+        }
+    }
+
+    pub fn take(&mut self, goal: NodeId) -> Result<Cube> {
+        let mut pending = vec![goal];
+        while let Some(&id) = pending.last() {
+            let waiting = |input: &NodeId| Some((self.tasks[input.index()].as_ref()?.depth, std::cmp::Reverse(*input)));
+            let mut missing: Vec<_> =
+                self.tasks[id.index()].iter().flat_map(|task| &task.inputs).filter_map(waiting).collect();
+            // The longest chain goes first, so that no other input is held while it runs.
+            missing.sort_unstable();
+            if missing.is_empty() {
+                pending.pop();
+                let in_statement =
+                    |error: Error| error.in_statement(self.graph.statement_name(id), self.graph.origin(id));
+                self.run_task(id).map_err(in_statement)?;
+            }
+            pending.extend(missing.into_iter().map(|(_, input)| input.0));
+        }
+        Ok(self.use_cube(goal))
+    }
+
+    fn use_cube(&mut self, id: NodeId) -> Cube {
+        let (slot, uses_left) = (&mut self.cubes[id.index()], &mut self.uses_left[id.index()]);
+        *uses_left -= 1;
+        if *uses_left == 0 { slot.take() } else { slot.clone() }.expect("a cube is kept until its last use")
+    }
+
+    fn run_task(&mut self, id: NodeId) -> Result<()> {
+        let Some(task) = self.tasks[id.index()].take() else { return Ok(()) };
+        let node = &self.graph[id];
+        let inputs: Vec<Cube> = task.inputs.iter().map(|&input| self.use_cube(input)).collect();
+        if let Work::Operator = task.work {
+            self.load_mappings(node.op.mappings())?;
+        }
+        self.monitor.begin("computing", self.graph.statement_name(id));
+        let Computed { cube, losses } = match (&task.work, &node.op) {
+            (Work::Elsewhere, _) => self.elsewhere.as_mut().expect("it planned this").compute(id, &inputs)?.into(),
+            (Work::Formula(steps), _) => self.kernel.formula(&node.dims, steps, &inputs)?,
+            (Work::Operator, Op::Cube(name)) => match self.graph.listed(name).map(|cube| &cube.definition) {
+                Some(Definition::Source(source)) => sources::read_cube(self.graph.program, name, source, self.monitor)?,
+                _ => return Err(Error::new(format!("the program lacks the cube {name}"))),
+            },
+            (Work::Operator, _) => self.kernel.apply(node, &inputs)?,
+        };
+        drop(inputs);
+        self.kernel.forget_freed();
+        self.counts.insert(id, (cube.len(), losses));
+        self.cubes[id.index()] = Some(cube);
+        self.monitor.end_step();
+        Ok(())
+    }
+
+    fn load_mappings(&mut self, names: Vec<&Name>) -> Result<()> {
+        for name in names {
+            if self.loaded_mappings.insert(name.clone()) {
+                self.kernel.add_mapping(name.clone(), sources::read_mapping(self.graph.program, name, self.monitor)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn take_all(&mut self, goals: &[NodeId]) -> Result<Vec<Cube>> {
+        goals.iter().map(|&goal| self.take(goal)).collect()
+    }
+
+    /// Takes the operands of the assertion at this position.
+    pub fn check(&mut self, position: usize) -> Result<Verdict> {
+        let assertion = &self.graph.program.assertions[position];
+        let operands = self.take_all(&self.graph.assertions[position])?;
+        self.load_mappings(mappings_in(assertion.check.condition.keys()))?;
+        self.monitor.begin("checking", &assertion.name);
+        let verdict = self.kernel.check(&assertion.check, &operands);
+        verdict.map_err(|error| Error::from(error).in_statement(&assertion.name, &assertion.origin))
+    }
+
+    /// Takes the sides of the test at this position.
+    pub fn compare(&mut self, position: usize) -> Result<Verdict> {
+        let test = &self.graph.program.tests[position];
+        let sides = self.take_all(&self.graph.tests[position])?;
+        let verdict = self.kernel.compare(&test.equality, &sides);
+        verdict.map_err(|error| Error::from(error).in_statement(&test.name, &test.origin))
+    }
+
+    /// The counts of every cube that has been computed, in the program's order.
+    pub fn reports(&self) -> Vec<CubeReport> {
+        let report = |cube: &exl_model::program::Cube| {
+            let root = self.graph.cube(&cube.name)?;
+            let rows = self.counts.get(&root)?.0 as u64;
+            let mut losses = Losses::default();
+            let counted = self.own_nodes(root, &cube.definition).into_iter().filter_map(|id| self.counts.get(&id));
+            counted.for_each(|(_, of_node)| losses.add(of_node));
+            Some(CubeReport { name: cube.name.clone(), rows, losses })
+        };
+        self.graph.program.cubes.iter().filter_map(report).collect()
+    }
+
+    /// The operators written in a statement, in order. Another statement may share some.
+    fn own_nodes(&self, root: NodeId, definition: &Definition) -> Vec<NodeId> {
+        let Definition::Derived(expr) = definition else { return vec![root] };
+        let mut seen: FxHashSet<NodeId> = expr.cubes().filter_map(|name| self.graph.cube(name)).collect();
+        let (mut own, mut pending) = (Vec::new(), vec![root]);
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                own.push(id);
+                pending.extend(&self.graph[id].operands);
+            }
+        }
+        own.sort_unstable();
+        own
+    }
+}
+
+/// The verdict on each of the program's tests. A fault in one does not stop the others.
+pub fn test(program: &Program, monitor: &Monitor) -> Vec<Result<Verdict>> {
+    let graph = Graph::new(program);
+    let from = |position: usize| Evaluation::new(&graph, graph.tests[position..].as_flattened(), None, monitor);
+    rayon::scope(|_| {
+        let mut evaluation = from(0);
+        let verdict = |position: usize| evaluation.compare(position).inspect_err(|_| evaluation = from(position + 1));
+        (0..program.tests.len()).map(verdict).collect()
+    })
+}

@@ -1,0 +1,52 @@
+//! Opens the sources of a program.
+
+use std::path::PathBuf;
+
+use exl_data::{NoTables, Provider, Reader};
+use exl_kernel::{Computed, Mapping};
+use exl_model::Name;
+use exl_model::program::{Definition, Program};
+use exl_model::source::Source;
+
+use crate::{Error, Monitor, Result};
+
+/// Supplies the inputs that are not plain files.
+fn provider(_program: &Program) -> impl Provider {
+    NoTables
+}
+
+/// Every data file that the program reads, each once.
+pub fn input_files(program: &Program) -> Result<Vec<PathBuf>> {
+    let cubes = program.cubes.iter().filter_map(|cube| match &cube.definition {
+        Definition::Source(source) => Some((&cube.name, &cube.origin, source)),
+        Definition::Derived(_) => None,
+    });
+    let mappings = program.mappings.iter().map(|mapping| (&mapping.name, &mapping.origin, &mapping.source));
+    let provider = provider(program);
+    let mut files = Vec::new();
+    for (name, origin, source) in cubes.chain(mappings) {
+        let reader = Reader::new(source, &provider).map_err(|error| Error::from(error).in_statement(name, origin))?;
+        files.extend_from_slice(reader.files());
+    }
+    files.sort();
+    files.dedup();
+    Ok(files)
+}
+
+pub fn read_cube(program: &Program, name: &Name, source: &Source, monitor: &Monitor) -> Result<Computed> {
+    let provider = provider(program);
+    let reader = Reader::new(source, &provider)?;
+    Ok(exl_kernel::load_cube(source, &reader, &monitor.begin_reading(name, reader.size()))?)
+}
+
+pub fn read_mapping(program: &Program, name: &Name, monitor: &Monitor) -> Result<Mapping> {
+    let mapping = program.mappings.iter().find(|mapping| mapping.name == *name);
+    let mapping = mapping.ok_or_else(|| Error::new(format!("the program lacks the mapping {name}")))?;
+    let (source, origin) = (&mapping.source, &mapping.origin);
+    let provider = provider(program);
+    let read = || -> Result<Mapping> {
+        let reader = Reader::new(source, &provider)?;
+        Ok(exl_kernel::load_mapping(source, &reader, &monitor.begin_reading(name, reader.size()))?)
+    };
+    read().map_err(|error| error.in_statement(name, origin))
+}

@@ -1,0 +1,94 @@
+//! Files are written to a hidden folder, and renamed into place only when all of them are whole.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempDir;
+
+use crate::{Error, Result};
+
+const PREFIX: &str = ".exl-staging-";
+
+/// The hidden folders of this process. The lock is held while one is published.
+static ACTIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn active() -> MutexGuard<'static, Vec<PathBuf>> {
+    ACTIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a process that is about to exit: lets a publication finish, removes what is unpublished, and blocks any other.
+pub fn abandon_runs() {
+    let active = active();
+    active.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
+    std::mem::forget(active);
+}
+
+pub(crate) struct Staging {
+    out: PathBuf,
+    folder: TempDir,
+    /// Tells other runs that the folder is in use.
+    _claim: Option<File>,
+    count: usize,
+}
+
+/// A whole file that is not yet in its place.
+pub(crate) struct Staged {
+    path: PathBuf,
+    target: PathBuf,
+}
+
+impl Staging {
+    pub fn new(out: &Path) -> Result<Staging> {
+        let fail = |error: io::Error| Error::writing(out, &error);
+        fs::create_dir_all(out).map_err(fail)?;
+        let _turn = lock(out);
+        remove_abandoned(out);
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(out).map_err(fail)?;
+        active().push(folder.path().to_owned());
+        Ok(Staging { out: out.to_owned(), _claim: lock(folder.path()), folder, count: 0 })
+    }
+
+    pub fn write(&mut self, target: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<Staged> {
+        self.count += 1;
+        let path = self.folder.path().join(self.count.to_string());
+        File::create(&path).and_then(|mut file| write(&mut file)).map_err(|error| Error::writing(target, &error))?;
+        Ok(Staged { path, target: target.to_owned() })
+    }
+
+    /// Removes the `outdated` files and moves the others in, in order. Runs into one folder take turns at this.
+    pub fn publish(self, outdated: &[PathBuf], files: &[Staged]) -> Result<()> {
+        let _turn = lock(&self.out);
+        let _uninterrupted = active();
+        for folder in files.iter().filter_map(|file| file.target.parent()).filter(|folder| *folder != self.out) {
+            fs::create_dir_all(folder).map_err(|error| Error::writing(folder, &error))?;
+        }
+        for path in outdated.iter().filter(|path| path.is_file()) {
+            fs::remove_file(path).map_err(|error| Error::writing(path, &error))?;
+        }
+        let rename = |file: &Staged| fs::rename(&file.path, &file.target);
+        files.iter().try_for_each(|file| rename(file).map_err(|error| Error::writing(&file.target, &error)))
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        active().retain(|folder| folder != self.folder.path());
+    }
+}
+
+/// Waits for the folder's lock. Some file systems have none, and each rename is atomic without it.
+fn lock(folder: &Path) -> Option<File> {
+    File::open(folder).ok().filter(|folder| folder.lock().is_ok())
+}
+
+/// Removes what killed runs have left.
+fn remove_abandoned(out: &Path) {
+    for entry in fs::read_dir(out).into_iter().flatten().flatten() {
+        let is_free = || File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok());
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) && is_free() {
+            _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! `exl run`.
+
+pub mod progress;
+pub mod view;
+mod watch;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use exl_data::write::OutputFormat;
+use exl_executor::{Options, Outcome};
+use exl_mappings::Graph;
+use exl_model::program::Program;
+
+use crate::project::{self, ProjectArgs, SelectionArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    project: ProjectArgs,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    /// The format of the results
+    #[arg(long, default_value = "csv", value_parser = format_parser())]
+    format: OutputFormat,
+    /// Run again whenever a program or data file changes
+    #[arg(long)]
+    watch: bool,
+}
+
+fn format_parser() -> impl TypedValueParser<Value = OutputFormat> {
+    let named = |name: String| OutputFormat::ALL.into_iter().find(|format| format.name() == name).unwrap_or_default();
+    PossibleValuesParser::new(OutputFormat::ALL.map(OutputFormat::name)).map(named)
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    const INTERRUPTED: i32 = 130;
+    ctrlc::set_handler(|| {
+        exl_executor::abandon_runs();
+        std::process::exit(INTERRUPTED);
+    })?;
+    if args.watch {
+        return watch::watch(&args);
+    }
+    let outcome = run(&project::load(&args.project, &args.selection)?, &args)?;
+    Ok(if outcome.is_published { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn run(program: &Program, args: &Args) -> anyhow::Result<Outcome> {
+    let graph = Graph::new(program);
+    let options = Options { out: args.out.clone(), format: args.format };
+    let outcome = progress::show(|monitor| exl_executor::run(&graph, &options, None, monitor))?;
+    let printed = view::outcome(program, &outcome, &args.out);
+    // A reader that has gone away must not turn a failure into a success.
+    if outcome.is_published {
+        printed?;
+    }
+    Ok(outcome)
+}
