@@ -1,6 +1,7 @@
 //! One view of a piece of any format: rows and columns of cells.
 
 use super::delimited::Fields;
+use super::json::Values;
 use super::parquet::Columns;
 use crate::{Cell, Error, Result, Rows};
 
@@ -8,6 +9,7 @@ pub enum Cells<'a> {
     Fields(Fields<'a>),
     Rows(&'a Rows),
     Columns(&'a Columns),
+    Json(&'a Values<'a>),
 }
 
 pub struct Grid<'a> {
@@ -42,6 +44,7 @@ impl<'a> Grid<'a> {
             Cells::Fields(fields) => fields.len(),
             Cells::Rows(rows) => rows.len(),
             Cells::Columns(columns) => columns.len(),
+            Cells::Json(values) => values.len(),
         }
     }
 
@@ -50,6 +53,7 @@ impl<'a> Grid<'a> {
             Cells::Fields(fields) => fields.width(row),
             Cells::Rows(rows) => rows.width(row),
             Cells::Columns(columns) => columns.width(),
+            Cells::Json(values) => values.width(),
         };
         stored + self.packed - 1
     }
@@ -60,6 +64,7 @@ impl<'a> Grid<'a> {
             Cells::Fields(fields) => fields.cell(row, column),
             Cells::Rows(rows) => rows.cell(row, column),
             Cells::Columns(columns) => columns.cell(row, column),
+            Cells::Json(values) => values.cell(row, column),
         }
     }
 
@@ -88,20 +93,21 @@ impl<'a> Grid<'a> {
         let fault = |row: u32, error: Error| Fault { row, column, error };
         let is_packed = column < self.packed && self.packed > 1;
         let stored = (column + 1).saturating_sub(self.packed);
-        match &self.cells {
-            Cells::Fields(fields) if !is_packed => {
+        // One loop for each format, so that nothing is decided per cell.
+        macro_rules! read_each {
+            ($cells:expr, $column:expr) => {
                 for (slot, &row) in out.iter_mut().zip(rows) {
-                    *slot = read(fields.cell(row as usize, stored)).map_err(|error| fault(row, error))?;
+                    *slot = read($cells.cell(row as usize, $column)).map_err(|error| fault(row, error))?;
                 }
-            }
+            };
+        }
+        match &self.cells {
+            Cells::Fields(fields) if !is_packed => read_each!(fields, stored),
+            Cells::Json(values) => read_each!(values, column),
             Cells::Columns(columns) if let Some(stored) = columns.column(column) => {
                 stored.map(rows, out, read).map_err(|(row, error)| fault(row, error))?;
             }
-            _ => {
-                for (slot, &row) in out.iter_mut().zip(rows) {
-                    *slot = read(self.cell(row as usize, column)).map_err(|error| fault(row, error))?;
-                }
-            }
+            _ => read_each!(self, column),
         }
         Ok(())
     }
@@ -112,6 +118,7 @@ impl<'a> Grid<'a> {
             Cells::Fields(fields) => Box::new(fields.lines()),
             Cells::Rows(rows) => Box::new((0..rows.len()).map(|row| rows.line(row))),
             Cells::Columns(columns) => Box::new((columns.first_row..).take(columns.len())),
+            Cells::Json(values) => Box::new(values.lines()),
         }
     }
 
@@ -125,7 +132,7 @@ impl<'a> Grid<'a> {
     pub fn file(&self) -> Option<&'a str> {
         match &self.cells {
             Cells::Rows(rows) => rows.file.as_deref(),
-            Cells::Fields(_) | Cells::Columns(_) => None,
+            Cells::Fields(_) | Cells::Columns(_) | Cells::Json(_) => None,
         }
     }
 }

@@ -7,12 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Expected, Extent};
 use crate::error::shown;
-use crate::wrangle::json::{Block, Broken, Cursor, Frames, Kind, Number};
-use crate::{Cell, DataFile, Error, Part, Progress, Result, Rows, Table};
+use crate::wrangle::json::{Block, Broken, Cursor, Frames, Kind, Number, Records};
+use crate::{Cell, DataFile, Error, Progress, Result};
 
-const MOST_FIELDS: usize = 100_000;
+const MOST_FIELDS: usize = 10_000;
+const WINDOW_CELLS: usize = 1 << 18;
 
-pub struct Records {
+pub struct Body {
     frames: Frames,
     first: Option<Block>,
     fields: Arc<Fields>,
@@ -24,7 +25,8 @@ pub struct Records {
 struct Fields {
     names: Vec<String>,
     positions: FxHashMap<String, usize>,
-    is_selected: Vec<bool>,
+    /// For each selected column, its place among the slots of a row.
+    slots: Vec<Option<usize>>,
     lines: Option<std::ops::RangeInclusive<u64>>,
 }
 
@@ -34,7 +36,7 @@ pub fn open(
     expected: &Expected,
     extent: Extent,
     progress: &Progress,
-) -> Result<Records> {
+) -> Result<Body> {
     let mut frames = Frames::new(file.open_text(options, progress)?, &[]);
     let first = frames.next_block()?;
     let lines = options.rows.map(|rows| rows.first..=rows.last.unwrap_or(u64::MAX));
@@ -57,23 +59,131 @@ pub fn open(
         }
         has_seen_all = true;
     }
-    Ok(Records { frames, first, fields: Arc::new(fields), has_seen_all })
+    Ok(Body { frames, first, fields: Arc::new(fields), has_seen_all })
 }
 
-impl Table for Records {
-    fn columns(&self) -> &[String] {
+impl Body {
+    pub fn names(&self) -> &[String] {
         &self.fields.names
     }
 
-    fn select(&mut self, columns: &[usize]) {
+    pub fn select(&mut self, columns: &[usize]) {
         let fields = Arc::make_mut(&mut self.fields);
-        fields.is_selected = (0..fields.names.len()).map(|column| columns.contains(&column)).collect();
+        fields.slots =
+            (0..fields.names.len()).map(|column| columns.iter().position(|&other| other == column)).collect();
     }
 
-    fn next_part(&mut self) -> Result<Option<Part>> {
+    pub fn next_piece(&mut self) -> Result<Option<Piece>> {
         let block = if self.first.is_some() { self.first.take() } else { self.frames.next_block()? };
-        let fields = self.fields.clone();
-        Ok(block.map(|block| -> Part { Box::new(move |rows| fields.read(&block, rows)) }))
+        Ok(block.map(|block| Piece { block, fields: self.fields.clone() }))
+    }
+}
+
+pub struct Piece {
+    block: Block,
+    fields: Arc<Fields>,
+}
+
+impl Piece {
+    pub fn open(&self) -> Values<'_> {
+        let width = self.fields.slots.iter().flatten().max().map_or(1, |last| last + 1);
+        let (records, strangers) = (self.block.records(), FxHashSet::default());
+        Values { piece: self, records, strangers, width, earlier_rows: 0, cells: vec![], unescaped: vec![] }
+    }
+}
+
+/// A window of records that moves through a piece.
+pub struct Values<'a> {
+    piece: &'a Piece,
+    records: Records<'a>,
+    /// The keys known to be no column.
+    strangers: FxHashSet<String>,
+    earlier_rows: usize,
+    /// For each row, `width` slots.
+    cells: Vec<Slot<'a>>,
+    width: usize,
+    unescaped: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Slot<'a> {
+    Unset,
+    Cell(Cell<'a>),
+    /// A position in `Values::unescaped`.
+    Unescaped(usize),
+}
+
+impl Values<'_> {
+    /// Moves to the next records, if there are any.
+    pub fn advance(&mut self) -> Result<bool> {
+        self.earlier_rows += self.len();
+        self.cells.clear();
+        self.unescaped.clear();
+        while self.cells.len() < WINDOW_CELLS && self.piece.fields.next_record(&mut self.records)? {
+            self.read_record().map_err(|fault| fault.explain(&mut self.records))?;
+        }
+        Ok(!self.cells.is_empty())
+    }
+
+    #[inline(always)]
+    fn read_record(&mut self) -> Result<(), Fault> {
+        let (fields, mut cursor) = (&*self.piece.fields, self.records.cursor.clone());
+        let start = self.cells.len();
+        self.cells.resize(start + self.width, Slot::Unset);
+        let row = &mut self.cells[start..];
+        let mut read_fields = || {
+            let (mut has_more, mut likely) = (cursor.enter_object()?, 0);
+            while has_more {
+                let key = cursor.key()?;
+                // Records nearly always list their fields in one order.
+                let is_likely =
+                    !key.has_escapes && fields.names.get(likely).is_some_and(|name| name.bytes().eq(key.raw.bytes()));
+                let column = if is_likely { Some(likely) } else { fields.find(&key.decoded(), &mut self.strangers) };
+                likely = column.map_or(likely, |column| column + 1);
+                match column.and_then(|column| fields.slots[column]).map(|slot| &mut row[slot]) {
+                    None => cursor.skip()?,
+                    Some(slot @ Slot::Unset) => *slot = read_value(&mut cursor, &mut self.unescaped)?,
+                    Some(_) => {
+                        return Err(Fault::Other(Error::new(format!(
+                            "the record has the field {} twice",
+                            shown(key.raw)
+                        ))));
+                    }
+                }
+                has_more = cursor.more_fields()?;
+            }
+            Ok(())
+        };
+        let outcome = read_fields();
+        self.records.cursor = cursor;
+        outcome
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len() / self.width
+    }
+
+    pub fn width(&self) -> usize {
+        self.piece.fields.names.len()
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
+        match self.piece.fields.slots[column].map(|slot| self.cells[row * self.width + slot]) {
+            Some(Slot::Cell(cell)) => cell,
+            Some(Slot::Unescaped(position)) => Cell::Text(&self.unescaped[position]),
+            Some(Slot::Unset) | None => Cell::Empty,
+        }
+    }
+
+    /// The line of each row in turn. Only messages need them, so they are found by going over the text again.
+    pub fn lines(&self) -> impl Iterator<Item = u64> {
+        let mut records = self.piece.block.records();
+        let all = std::iter::from_fn(move || {
+            let line = self.piece.fields.next_record(&mut records).ok()?.then(|| records.line())?;
+            records.cursor.skip().ok().map(|()| line)
+        });
+        all.skip(self.earlier_rows).take(self.len())
     }
 }
 
@@ -88,124 +198,106 @@ impl From<Broken> for Fault {
     }
 }
 
-/// Calls `read` at the start of each record, with its line, once it is known to be an object.
-#[inline(always)]
-fn each_record(block: &Block, mut read: impl FnMut(&mut Cursor<'_>, u64) -> Result<(), Fault>) -> Result<()> {
-    let mut records = block.records();
-    while records.advance()? {
-        let line = records.line();
-        let outcome = match records.cursor.peek() {
-            Ok(Kind::Object) => read(&mut records.cursor, line),
-            Ok(_) => Err(Fault::Other(
-                Error::new("a record is not an object").with_help("a wrangle file can turn other shapes into records"),
-            )),
-            Err(broken) => Err(broken.into()),
-        };
-        match outcome {
-            Ok(()) => {}
-            Err(Fault::Broken(broken)) => return Err(records.explain(broken)),
-            Err(Fault::Other(error)) => return Err(error.at_line(line)),
+impl Fault {
+    fn explain(self, records: &mut Records<'_>) -> Error {
+        match self {
+            Fault::Broken(broken) => records.explain(broken),
+            Fault::Other(error) => error.at_line(records.line()),
         }
     }
-    Ok(())
 }
 
 impl Fields {
+    /// Moves to the next record that is within `rows`, if there is one, and checks that it is an object.
+    #[inline(always)]
+    fn next_record(&self, records: &mut Records<'_>) -> Result<bool> {
+        while records.advance()? {
+            if self.lines.as_ref().is_none_or(|lines| lines.contains(&records.line())) {
+                if records.cursor.peek().map_err(|broken| records.explain(broken))? == Kind::Object {
+                    return Ok(true);
+                }
+                let error = Error::new("a record is not an object").at_line(records.line());
+                return Err(error.with_help("a wrangle file can turn other shapes into records"));
+            }
+            records.cursor.skip().map_err(|broken| records.explain(broken))?;
+        }
+        Ok(false)
+    }
+
     fn learn(&mut self, block: &Block) -> Result<()> {
-        each_record(block, |cursor, _| {
-            let mut keys = vec![];
-            let mut has_more = cursor.enter_object()?;
-            while has_more {
-                keys.push(cursor.key()?.decoded());
-                cursor.skip()?;
-                has_more = cursor.more_fields()?;
+        let mut records = block.records();
+        while self.next_record(&mut records)? {
+            self.learn_record(&mut records.cursor).map_err(|fault| fault.explain(&mut records))?;
+        }
+        Ok(())
+    }
+
+    fn learn_record(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Fault> {
+        let mut keys = vec![];
+        let mut has_more = cursor.enter_object()?;
+        while has_more {
+            keys.push(cursor.key()?.decoded());
+            cursor.skip()?;
+            has_more = cursor.more_fields()?;
+        }
+        for key in &keys {
+            // `Value` in one record and `value` in another are one column, unless a record has both.
+            let is_alias = |column: usize| !keys.iter().any(|other| *other == self.names[column]);
+            if self.positions.get(&**key).is_some_and(|&column| self.names[column] == **key || is_alias(column)) {
+                continue;
             }
-            for key in &keys {
-                // `Value` in one record and `value` in another are one column, unless a record has both.
-                let is_alias = |column: usize| !keys.iter().any(|other| *other == self.names[column]);
-                if self.positions.get(&**key).is_some_and(|&column| self.names[column] == **key || is_alias(column)) {
-                    continue;
-                }
-                let alias =
-                    (self.names.len() < 1000).then(|| self.alias(key)).flatten().filter(|&column| is_alias(column));
-                self.positions.insert(key.to_string(), alias.unwrap_or(self.names.len()));
-                if alias.is_none() {
-                    self.names.push(key.to_string());
-                    self.is_selected.push(true);
-                }
+            let alias = self.alias(key).filter(|&column| is_alias(column));
+            self.positions.insert(key.to_string(), alias.unwrap_or(self.names.len()));
+            if alias.is_none() {
+                self.slots.push(Some(self.names.len()));
+                self.names.push(key.to_string());
             }
-            match self.names.len() {
-                ..=MOST_FIELDS => Ok(()),
-                _ => {
-                    Err(Fault::Other(Error::new(format!("the records have more than {MOST_FIELDS} different fields"))))
-                }
+            if self.names.len() > MOST_FIELDS {
+                return Err(Fault::Other(Error::new(format!(
+                    "the records have more than {MOST_FIELDS} different fields"
+                ))));
             }
-        })
+        }
+        Ok(())
     }
 
     fn alias(&self, key: &str) -> Option<usize> {
         if let [column] = matching_columns(key, &self.names)[..] { Some(column) } else { None }
     }
 
-    fn read(&self, block: &Block, rows: &mut Rows) -> Result<()> {
-        let mut strangers = FxHashSet::default();
-        let mut find = |key: &str| {
-            let known = self.positions.get(key).copied();
-            known.or_else(|| if strangers.contains(key) { None } else { self.alias(key) }).or_else(|| {
-                strangers.insert(key.to_string());
-                None
-            })
-        };
-        let mut set_in_row = vec![usize::MAX; self.names.len()];
-        each_record(
-            block,
-            #[inline(always)]
-            |cursor, line| {
-                if self.lines.as_ref().is_some_and(|lines| !lines.contains(&line)) {
-                    return Ok(cursor.skip()?);
-                }
-                let (mut has_more, mut likely) = (cursor.enter_object()?, 0);
-                while has_more {
-                    let key = cursor.key()?;
-                    // Records nearly always list their fields in one order.
-                    let is_likely = !key.has_escapes && self.names.get(likely).is_some_and(|name| name == key.raw);
-                    let column = if is_likely { Some(likely) } else { find(&key.decoded()) };
-                    likely = column.map_or(likely, |column| column + 1);
-                    match column.filter(|&column| self.is_selected[column]) {
-                        None => cursor.skip()?,
-                        Some(column) if std::mem::replace(&mut set_in_row[column], rows.len()) == rows.len() => {
-                            return Err(Fault::Other(Error::new(format!(
-                                "the record has the field {} twice",
-                                shown(&self.names[column])
-                            ))));
-                        }
-                        Some(column) => read_value(cursor, column, rows)?,
-                    }
-                    has_more = cursor.more_fields()?;
-                }
-                rows.end_row(line);
-                Ok(())
-            },
-        )
+    #[inline(never)]
+    fn find(&self, key: &str, strangers: &mut FxHashSet<String>) -> Option<usize> {
+        let known = self.positions.get(key).copied();
+        if known.is_some() || strangers.contains(key) {
+            return known;
+        }
+        let alias = self.alias(key);
+        strangers.extend(alias.is_none().then(|| key.to_string()));
+        alias
     }
 }
 
 #[inline(always)]
-fn read_value(cursor: &mut Cursor<'_>, column: usize, rows: &mut Rows) -> Result<(), Broken> {
-    match cursor.peek()? {
-        Kind::Null => cursor.null()?,
-        Kind::Bool => rows.set(column, Cell::Bool(cursor.boolean()?)),
-        Kind::Text => rows.set(column, Cell::Text(&cursor.text()?.decoded())),
+fn read_value<'a>(cursor: &mut Cursor<'a>, unescaped: &mut Vec<String>) -> Result<Slot<'a>, Broken> {
+    Ok(Slot::Cell(match cursor.peek()? {
+        Kind::Null => cursor.null().map(|()| Cell::Empty)?,
+        Kind::Bool => Cell::Bool(cursor.boolean()?),
+        Kind::Text => match cursor.text()? {
+            text if !text.has_escapes => Cell::Text(text.raw),
+            text => {
+                unescaped.push(text.decoded().into());
+                return Ok(Slot::Unescaped(unescaped.len() - 1));
+            }
+        },
         Kind::Number => match cursor.number()? {
-            Number::Int(number) => rows.set(column, Cell::Int(number)),
-            Number::Double(number) => rows.set(column, Cell::Number(number)),
-            Number::Huge(digits) => rows.set(column, Cell::Text(digits)),
+            Number::Int(number) => Cell::Int(number),
+            Number::Double(number) => Cell::Number(number),
+            Number::Huge(digits) => Cell::Text(digits),
         },
         Kind::Array | Kind::Object => {
             let start = cursor.position();
             cursor.skip()?;
-            rows.set(column, Cell::Nested(cursor.since(start)));
+            Cell::Nested(cursor.since(start))
         }
-    }
-    Ok(())
+    }))
 }

@@ -34,12 +34,14 @@ pub(crate) struct Opened {
 enum Body {
     Delimited(delimited::Body),
     Parquet(parquet::Body),
+    Json(json::Body),
     Rows(Box<dyn Table>),
 }
 
 pub(crate) enum Chunk {
     Delimited(delimited::Piece),
     Parquet(parquet::RowGroup),
+    Json(json::Piece),
     Rows(Part),
 }
 
@@ -71,7 +73,7 @@ impl Opened {
                 .map(|(headings, sheet)| (headings, Body::Rows(Box::new(sheet)))),
             Format::Json => json::open(file, options, expected, extent, progress).map(|records| {
                 may_have_more_columns = !records.has_seen_all;
-                (Headings::of_table(&records), Body::Rows(Box::new(records)))
+                (Headings::of_fields(records.names()), Body::Json(records))
             }),
         };
         let (headings, body) = opened.map_err(|error| error.in_file(&file.name))?;
@@ -80,7 +82,7 @@ impl Opened {
 
     pub fn table(table: Box<dyn Table>) -> Opened {
         Opened {
-            headings: Headings::of_table(&*table),
+            headings: Headings::of_fields(table.columns()),
             format: None,
             may_have_more_columns: false,
             body: Body::Rows(table),
@@ -90,7 +92,7 @@ impl Opened {
     pub fn delimiter(&self) -> Option<u8> {
         match &self.body {
             Body::Delimited(body) => Some(body.delimiter()),
-            Body::Parquet(_) | Body::Rows(_) => None,
+            Body::Parquet(_) | Body::Json(_) | Body::Rows(_) => None,
         }
     }
 
@@ -102,6 +104,7 @@ impl Opened {
                 body.require(last.map_or(0, |last| (last + 1).saturating_sub(self.headings.packed()) + 1));
             }
             Body::Parquet(body) => body.select(columns),
+            Body::Json(body) => body.select(columns),
             Body::Rows(table) => table.select(columns),
         }
     }
@@ -110,6 +113,7 @@ impl Opened {
         Ok(match &mut self.body {
             Body::Delimited(body) => body.next_piece(std::mem::take(&mut scratch.bytes))?.map(Chunk::Delimited),
             Body::Parquet(body) => body.next_row_group().map(Chunk::Parquet),
+            Body::Json(body) => body.next_piece()?.map(Chunk::Json),
             Body::Rows(table) => table.next_part()?.map(Chunk::Rows),
         })
     }
@@ -122,16 +126,12 @@ impl Opened {
     pub fn finish(&mut self) -> Result<()> {
         match &mut self.body {
             Body::Rows(table) => table.finish(),
-            Body::Delimited(_) | Body::Parquet(_) => Ok(()),
+            Body::Delimited(_) | Body::Parquet(_) | Body::Json(_) => Ok(()),
         }
     }
 }
 
 impl Headings {
-    fn of_table(table: &dyn Table) -> Headings {
-        Headings::of_fields(table.columns())
-    }
-
     /// The names of typed fields, which are never packed and whose cells have no labels.
     fn of_fields(names: &[String]) -> Headings {
         let is_sdmx = matches!(Headings::named(names).convention, Convention::Sdmx { .. });
@@ -160,6 +160,12 @@ impl Chunk {
                     visit(&Grid::new(Cells::Columns(&columns), packed)?)?;
                 }
             }
+            Chunk::Json(piece) => {
+                let mut values = piece.open();
+                while values.advance()? {
+                    visit(&Grid::new(Cells::Json(&values), packed)?)?;
+                }
+            }
             Chunk::Rows(part) => {
                 scratch.rows.clear();
                 part(&mut scratch.rows)?;
@@ -173,7 +179,7 @@ impl Chunk {
     pub fn may_hold_comma(&self) -> bool {
         match self {
             Chunk::Delimited(piece) => piece.may_hold_comma(),
-            Chunk::Parquet(_) | Chunk::Rows(_) => true,
+            Chunk::Parquet(_) | Chunk::Json(_) | Chunk::Rows(_) => true,
         }
     }
 }

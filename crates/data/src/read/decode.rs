@@ -41,8 +41,8 @@ impl Decoder {
     pub fn decode(&mut self, context: &Context<'_>) -> Result<()> {
         let columns = context.reader.dictionaries.len();
         if self.stream.replace(context.origin.stream) != Some(context.origin.stream) {
+            self.keys.clear();
             self.keys.resize_with(columns, KeyReader::default);
-            self.keys.iter_mut().for_each(KeyReader::reset);
         }
         self.batch.keys.resize(columns, vec![]);
         let Err(mut fault) = self.decode_rows(context, context.grid.len() as u32) else { return Ok(()) };

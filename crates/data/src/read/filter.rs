@@ -10,7 +10,7 @@ use exl_model::source::{FilterLiteral, RowFilter};
 use super::Context;
 use super::cells::{Numbers, Periods};
 use super::decode::keep;
-use super::dictionary::Memo;
+use super::memo::Memo;
 use crate::formats::Fault;
 use crate::spelling::period::Spelled;
 use crate::spelling::{Look, text};

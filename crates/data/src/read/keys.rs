@@ -6,8 +6,8 @@ use exl_model::period::{Frequency, Period};
 use exl_model::schema::DimType;
 
 use super::cells::{Numbers, Periods};
-use super::dictionary::Memo;
 use super::layout::KeyPlace;
+use super::memo::Memo;
 use super::{Context, Dictionary, periods};
 use crate::formats::Fault;
 use crate::spelling::{period, text};
@@ -30,12 +30,6 @@ pub struct KeyReader {
 }
 
 impl KeyReader {
-    pub fn reset(&mut self) {
-        self.memo.clear();
-        self.codes.clear();
-        self.uncoded.clear();
-    }
-
     pub fn read(
         &mut self,
         context: &Context<'_>,
@@ -45,8 +39,8 @@ impl KeyReader {
         rows: &[u32],
         out: &mut Vec<i64>,
     ) -> Result<(), Fault> {
-        if self.memo.len() > Memo::CAPACITY {
-            self.reset();
+        if self.memo.is_full() {
+            *self = KeyReader::default();
         }
         match (place, ty) {
             (KeyPlace::Column(column), DimType::Text) => self.texts(context, column, dictionary, rows, out),

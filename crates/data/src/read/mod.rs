@@ -7,6 +7,7 @@ mod doubt;
 mod filter;
 mod keys;
 pub(crate) mod layout;
+mod memo;
 mod origin;
 mod periods;
 mod repeated;

@@ -32,20 +32,58 @@ pub fn read_plain(text: &str, mark: Option<Mark>) -> Option<f64> {
         [b'-', rest @ ..] => (true, rest),
         all => (false, all),
     };
-    if digits.len() > EXACT_DIGITS {
-        return if mark == Some(Mark::Point) { finite(text.as_bytes()) } else { None };
+    let (whole, decimals) = match digits.len() {
+        0 => return None,
+        1..=8 => digits_in_word(digits, mark)?,
+        9..=EXACT_DIGITS => digits_in_turn(digits, mark)?,
+        _ => return if mark == Some(Mark::Point) { finite(text.as_bytes()) } else { None },
+    };
+    let value = whole as f64 / POWERS_OF_TEN[decimals];
+    Some(if is_negative { -value } else { value })
+}
+
+/// The digits as a whole number, and how many follow the mark. It works on all eight bytes of a word at once, since a
+/// loop whose length varies from cell to cell costs more in mispredicted branches than in arithmetic.
+#[inline(always)]
+fn digits_in_word(digits: &[u8], mark: Option<Mark>) -> Option<(i64, usize)> {
+    const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
+    let length = digits.len();
+    let word = match (digits.first_chunk(), digits.last_chunk()) {
+        (Some(head), Some(tail)) => {
+            u64::from(u32::from_le_bytes(*head)) | u64::from(u32::from_le_bytes(*tail)) << (8 * (length - 4))
+        }
+        _ => [0, length / 2, length - 1].iter().fold(0, |word, &at| word | u64::from(digits[at]) << (8 * at)),
+    };
+    // Each byte becomes its digit, with the last one in the top byte and zeros before the first.
+    let mut word = (word ^ (EACH_BYTE * u64::from(b'0'))) << (8 * (8 - length));
+    let above_nine = (word.wrapping_add(EACH_BYTE * (0x7f - 9)) | word) & (EACH_BYTE * 0x80);
+    let mut decimals = 0;
+    if above_nine != 0 {
+        let at = above_nine.trailing_zeros() / 8;
+        if above_nine & (above_nine - 1) != 0 || at == 7 || (word >> (8 * at)) as u8 != mark?.byte() ^ b'0' {
+            return None;
+        }
+        let before = (1 << (8 * at)) - 1;
+        word = (word & before) << 8 | word & !before << 8;
+        decimals = 7 - at as usize;
     }
+    let pairs = (word * 10 + (word >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some(((fours as u32 * 10_000 + (fours >> 32) as u32).into(), decimals))
+}
+
+#[inline(always)]
+fn digits_in_turn(digits: &[u8], mark: Option<Mark>) -> Option<(i64, usize)> {
     let mut whole = 0;
     let before = add_digits(digits, &mut whole);
     let after = match &digits[before..] {
-        [] if before > 0 => 0,
+        [] => 0,
         [found, fraction @ ..] if *found == mark?.byte() && !fraction.is_empty() => {
             (add_digits(fraction, &mut whole) == fraction.len()).then_some(fraction.len())?
         }
         _ => return None,
     };
-    let value = whole as f64 / POWERS_OF_TEN[after];
-    Some(if is_negative { -value } else { value })
+    Some((whole, after))
 }
 
 /// Appends the leading digits to `whole`, and counts them.

@@ -4,6 +4,8 @@ mod dialect;
 mod fields;
 mod lines;
 
+use std::ops::Range;
+
 use exl_model::source::{Header, ReadOptions, SourcePart};
 
 use self::dialect::Sample;
@@ -153,20 +155,19 @@ impl Piece {
 
         let mut rows = std::mem::take(&mut index.rows);
         let is_blank = |cell: u32| index.text(text, cell).trim_start().is_empty();
+        let widths = shape.needed..=shape.named.unwrap_or(usize::MAX);
+        let is_plainly_sound = |cells: &Range<u32>| {
+            let start = &text.as_bytes()[index.span(cells.start).start..];
+            let first = start.get(usize::from(start[0] == b'"'));
+            widths.contains(&cells.len())
+                && first.is_some_and(|&byte| (b'-'..=b'z').contains(&byte) && byte != shape.delimiter)
+        };
         let mut misfit = None;
-        rows.retain(|cells| {
-            let width = cells.len();
-            let first = text.as_bytes()[index.span(cells.start).start];
-            let starts_filled = first.is_ascii_alphanumeric();
-            if !starts_filled && cells.clone().all(is_blank) {
-                return false;
-            }
-            let is_long = shape.named.is_some_and(|named| width > named && !cells.clone().skip(named).all(is_blank));
-            if is_long || width < shape.needed {
-                misfit.get_or_insert(cells.clone());
-            }
-            true
-        });
+        if !rows.iter().all(is_plainly_sound) {
+            rows.retain(|cells| !cells.clone().all(is_blank));
+            let is_long = |cells: &Range<u32>| !cells.clone().skip(*widths.end()).all(is_blank);
+            misfit = rows.iter().find(|cells| cells.len() < shape.needed || is_long(cells)).cloned();
+        }
         if let Some(cells) = misfit {
             let span = index.span(cells.start).start..index.span(cells.end - 1).end;
             let filled = cells.len() - cells.clone().rev().take_while(|&cell| is_blank(cell)).count();
