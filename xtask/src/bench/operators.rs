@@ -1,5 +1,0 @@
-//! Each family of operators.
-
-use super::Bench;
-
-pub fn run(_bench: &mut Bench) {}
