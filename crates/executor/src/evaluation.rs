@@ -18,12 +18,23 @@ pub trait Elsewhere: Send {
     fn inputs(&self, node: NodeId) -> Option<Vec<NodeId>>;
 
     fn compute(&mut self, node: NodeId, inputs: &[Cube]) -> Result<Cube>;
+
+    /// For an assertion that it checks, by its position in the program, the nodes whose cubes it must be handed.
+    fn check_inputs(&self, assertion: usize) -> Option<Vec<NodeId>>;
+
+    fn check(&mut self, assertion: usize, inputs: &[Cube]) -> Result<Verdict>;
+
+    /// Is shown every result, wherever it was computed.
+    fn stage(&mut self, name: &Name, cube: &Cube) -> Result<()>;
+
+    /// Publishes what it has staged. The run has succeeded, and its files are whole but not yet in place.
+    fn commit(&mut self) -> Result<()>;
 }
 
 pub(crate) struct Evaluation<'a> {
     graph: &'a Graph<'a>,
     monitor: &'a Monitor,
-    elsewhere: Option<&'a mut dyn Elsewhere>,
+    pub elsewhere: Option<&'a mut dyn Elsewhere>,
     kernel: Kernel,
     loaded_mappings: FxHashSet<Name>,
     /// For each node, until its task has run.
@@ -127,11 +138,16 @@ impl<'a> Evaluation<'a> {
     /// Takes the operands of the assertion at this position.
     pub fn check(&mut self, position: usize) -> Result<Verdict> {
         let assertion = &self.graph.program.assertions[position];
+        let in_statement = |error: Error| error.in_statement(&assertion.name, &assertion.origin);
+        if let Some(inputs) = self.elsewhere.as_ref().and_then(|elsewhere| elsewhere.check_inputs(position)) {
+            let inputs = self.take_all(&inputs)?;
+            self.monitor.begin("checking", &assertion.name);
+            return self.elsewhere.as_mut().expect("it asked for this").check(position, &inputs).map_err(in_statement);
+        }
         let operands = self.take_all(&self.graph.assertions[position])?;
         self.load_mappings(mappings_in(assertion.check.condition.keys()))?;
         self.monitor.begin("checking", &assertion.name);
-        let verdict = self.kernel.check(&assertion.check, &operands);
-        verdict.map_err(|error| Error::from(error).in_statement(&assertion.name, &assertion.origin))
+        self.kernel.check(&assertion.check, &operands).map_err(|error| in_statement(error.into()))
     }
 
     /// Takes the sides of the test at this position.

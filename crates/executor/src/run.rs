@@ -69,7 +69,11 @@ pub fn run<'a>(
     let paths = Paths::new(program, options);
     paths.check(program.files.iter().chain(&read))?;
     let results = result_nodes(graph)?;
-    let taken = [results.clone(), graph.assertions.concat()].concat();
+    let mut taken = results.clone();
+    for (position, operands) in graph.assertions.iter().enumerate() {
+        let inputs = elsewhere.as_ref().and_then(|elsewhere| elsewhere.check_inputs(position));
+        taken.extend(inputs.as_ref().unwrap_or(operands));
+    }
     let mut run = Run {
         program,
         format: options.format,
@@ -147,6 +151,7 @@ impl Run<'_> {
         }
         let (name, path) = (&self.program.results[position], &self.paths.results[position]);
         self.monitor.begin("writing", name);
+        self.evaluation.elsewhere.iter_mut().try_for_each(|elsewhere| elsewhere.stage(name, &cube))?;
         let listing = Listing::new(cube)?;
         self.outcome.results.push(Written {
             position,
@@ -181,6 +186,7 @@ impl Run<'_> {
             files.push(staging.write(&paths.record, |file| record::write(program, read, out, outcome, file))?);
             // A run that is killed between two renames must not leave a record of other files than those there.
             outdated.push(paths.record.clone());
+            self.evaluation.elsewhere.iter_mut().try_for_each(|elsewhere| elsewhere.commit())?;
         } else {
             outcome.results.clear();
         }

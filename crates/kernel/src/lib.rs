@@ -15,5 +15,5 @@ pub use check::Verdict;
 pub use cube::Cube;
 pub use error::{Error, LARGE_DATA_HELP, Result};
 pub use listing::Listing;
-pub use load::{Mapping, load_cube, load_mapping};
+pub use load::{Columns, Mapping, load_cube, load_mapping};
 pub use operators::{Computed, Kernel, Step};

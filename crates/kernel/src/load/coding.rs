@@ -1,6 +1,6 @@
 //! From the numbers in a batch to codes on an axis, which is known only when the whole source has been read.
 
-use exl_data::Dictionary;
+use exl_model::Name;
 use exl_model::schema::DimType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -79,9 +79,9 @@ enum Codes {
 }
 
 impl Coding {
-    pub fn new<'a>(ty: DimType, texts: &Dictionary, columns: impl Iterator<Item = &'a RawColumn> + Clone) -> Coding {
+    pub fn new<'a>(ty: DimType, texts: &[Name], columns: impl Iterator<Item = &'a RawColumn> + Clone) -> Coding {
         if ty == DimType::Text {
-            let (axis, codes) = Axis::coding_texts(&texts.texts_from(0));
+            let (axis, codes) = Axis::coding_texts(texts);
             return Coding { axis, codes: Codes::Dense { least: 0, codes } };
         }
         let least = columns.clone().map(|column| column.least).min().unwrap_or_default();

@@ -1,14 +1,16 @@
 //! The sink that every source feeds. It codes and sorts the keys, and merges or refuses those that repeat.
 
 mod coding;
+mod columns;
 
 use exl_data::{Batch, Progress, Reader};
-use exl_model::expr::Aggregate;
+use exl_model::Name;
 use exl_model::schema::{Dimension, Dims};
 use exl_model::source::Source;
 use rayon::prelude::*;
 
 use self::coding::{Chunk, Coding, RawColumn};
+pub use self::columns::Columns;
 use crate::cube::members;
 use crate::keys::{Axis, Coded, KeySet, Places, collect_coded, time_last};
 use crate::operators::aggregate::Groups;
@@ -25,27 +27,24 @@ pub struct Mapping {
 
 pub fn load_cube(source: &Source, reader: &Reader, progress: &Progress) -> Result<Computed> {
     let dims = dims_of(source);
-    let Rows { columns, values } = Rows::read(reader, progress)?;
-    let rows: usize = values.iter().map(Vec::len).sum();
-    let (keys, places) = collect_keys(reader, &dims, &time_last(&dims), columns, &values)?;
+    let mut rows = Rows::read(reader, progress)?;
+    let (keys, places) = rows.collect_keys(&dims, &time_last(&dims), &texts_of(reader))?;
     if let Some(function) = &source.combine {
-        return Ok(combine(function, &dims, keys, &places, concatenated(values)));
+        let outcomes = Groups { places: &places, count: keys.len() }.reduce(function, &rows.values_at(&Places::Same));
+        return Ok(Computed::from_outcomes(&dims, keys, outcomes));
     }
     refuse_repeats(reader, &dims, &keys, &places)?;
-    let values = match &places {
-        Places::Same => concatenated(values),
-        Places::Rows(places) => blocks::scatter(values, places),
-    };
-    Ok(Cube::with_len(dims, keys, values, rows).into())
+    let len = keys.len();
+    Ok(Cube::with_len(dims, keys, rows.values_at(&places), len).into())
 }
 
 pub fn load_mapping(source: &Source, reader: &Reader, progress: &Progress) -> Result<Mapping> {
     let dims = dims_of(source);
     let ty = source.structure.as_ref().and_then(|structure| structure.measure.ty).expect("a mapping gives members");
-    let Rows { mut columns, values } = Rows::read(reader, progress)?;
-    let given: Vec<RawColumn> = columns.iter_mut().filter_map(Vec::pop).collect();
-    let coding = Coding::new(ty, reader.dictionary(dims.len()), given.iter());
-    let (keys, places) = collect_keys(reader, &dims, &dims, columns, &values)?;
+    let mut rows = Rows::read(reader, progress)?;
+    let given: Vec<RawColumn> = rows.columns.iter_mut().filter_map(Vec::pop).collect();
+    let coding = Coding::new(ty, &texts_of(reader)(dims.len()), given.iter());
+    let (keys, places) = rows.collect_keys(&dims, &dims, &texts_of(reader))?;
     refuse_repeats(reader, &dims, &keys, &places)?;
     let mut codes = vec![0; keys.len()];
     for (row, code) in given.iter().flat_map(|column| coding.codes(column)).enumerate() {
@@ -56,6 +55,13 @@ pub fn load_mapping(source: &Source, reader: &Reader, progress: &Progress) -> Re
 
 fn dims_of(source: &Source) -> Dims {
     source.structure.as_ref().expect("a checked source has a structure").dims()
+}
+
+/// Gives a column's dictionary.
+type Texts<'a> = dyn Fn(usize) -> Vec<Name> + Sync + 'a;
+
+fn texts_of(reader: &Reader) -> impl Fn(usize) -> Vec<Name> + Sync {
+    |column| reader.dictionary(column).texts_from(0)
 }
 
 /// A source's batches, in order.
@@ -78,48 +84,45 @@ impl Rows {
         })?;
         Ok(rows)
     }
+
+    /// Uses up the columns, which are in the order of `dims`, to make keys sorted in `order`.
+    fn collect_keys(&mut self, dims: &Dims, order: &[Dimension], texts: &Texts) -> Result<(KeySet, Places)> {
+        let columns = std::mem::take(&mut self.columns);
+        let coding = |dimension: &Dimension| {
+            let position = dims.position(&dimension.name).expect("it is one of the dimensions");
+            (position, Coding::new(dimension.ty, &texts(position), columns.iter().map(|batch| &batch[position])))
+        };
+        let codings: Vec<(usize, Coding)> = order.par_iter().map(coding).collect();
+        let axes = order.iter().cloned().zip(codings.iter().map(|(_, coding)| coding.axis.clone())).collect();
+        let chunk = |(columns, values): (Vec<RawColumn>, &Vec<f64>)| {
+            Box::new(Chunk { columns, codings: &codings, rows: values.len() }) as Box<dyn Coded>
+        };
+        collect_coded(axes, columns.into_iter().zip(&self.values).map(chunk).collect())
+    }
+
+    /// The values, each at a place of its own.
+    fn values_at(self, places: &Places) -> Vec<f64> {
+        if let Places::Rows(places) = places {
+            return blocks::scatter(self.values, places);
+        }
+        let mut all = vec![0.0; self.values.iter().map(Vec::len).sum()];
+        let targets = blocks::split(&mut all, self.values.iter().map(Vec::len));
+        self.values.into_par_iter().zip(targets).for_each(|(piece, target)| target.copy_from_slice(&piece));
+        all
+    }
 }
 
-fn collect_keys(
-    reader: &Reader,
-    dims: &Dims,
-    order: &[Dimension],
-    columns: Vec<Vec<RawColumn>>,
-    values: &[Vec<f64>],
-) -> Result<(KeySet, Places)> {
-    let coding = |dimension: &Dimension| {
-        let position = dims.position(&dimension.name).expect("it is one of the dimensions");
-        (position, Coding::new(dimension.ty, reader.dictionary(position), columns.iter().map(|batch| &batch[position])))
-    };
-    let codings: Vec<(usize, Coding)> = order.par_iter().map(coding).collect();
-    let axes = order.iter().cloned().zip(codings.iter().map(|(_, coding)| coding.axis.clone())).collect();
-    let chunk = |(columns, values): (Vec<RawColumn>, &Vec<f64>)| {
-        Box::new(Chunk { columns, codings: &codings, rows: values.len() }) as Box<dyn Coded>
-    };
-    collect_coded(axes, columns.into_iter().zip(values).map(chunk).collect())
-}
-
-fn concatenated(pieces: Vec<Vec<f64>>) -> Vec<f64> {
-    let mut all = vec![0.0; pieces.iter().map(Vec::len).sum()];
-    let targets = blocks::split(&mut all, pieces.iter().map(Vec::len));
-    pieces.into_par_iter().zip(targets).for_each(|(piece, target)| target.copy_from_slice(&piece));
-    all
-}
-
-fn combine(function: &Aggregate, dims: &Dims, keys: KeySet, places: &Places, values: Vec<f64>) -> Computed {
-    let outcomes = Groups { places, count: keys.len() }.reduce(function, &values);
-    Computed::from_outcomes(dims, keys, outcomes)
-}
-
-/// The error is for the first row that repeats an earlier one.
 fn refuse_repeats(reader: &Reader, dims: &Dims, keys: &KeySet, places: &Places) -> Result<()> {
+    first_repeat(keys, places).map_or(Ok(()), |row| Err(reader.repeated_key(&members(dims, keys, row)).into()))
+}
+
+/// The key of the first row that repeats an earlier one.
+fn first_repeat(keys: &KeySet, places: &Places) -> Option<usize> {
     match places {
         Places::Rows(places) if places.len() > keys.len() => {
             let mut is_seen = vec![false; keys.len()];
-            let repeated = places.iter().find(|&&place| std::mem::replace(&mut is_seen[place as usize], true));
-            let repeated = *repeated.expect("there are more rows than keys") as usize;
-            Err(reader.repeated_key(&members(dims, keys, repeated)).into())
+            places.iter().map(|&place| place as usize).find(|&place| std::mem::replace(&mut is_seen[place], true))
         }
-        _ => Ok(()),
+        _ => None,
     }
 }
