@@ -15,7 +15,7 @@ const { chromium } = require("playwright-core");
 const which = require("which");
 
 export const EXL = which.sync("exl");
-const PATIENCE = Number(process.env.P ?? 60_000);
+const PATIENCE = 60_000;
 const SETTINGS = {
   "workbench.colorTheme": "Dark Modern",
   "workbench.startupEditor": "none",
