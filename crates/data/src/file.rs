@@ -88,7 +88,7 @@ impl DataFile {
         if !path.contains(['*', '?', '[']) {
             return Err(missing(folder, path));
         }
-        let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(path);
+        let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(in_any_case(path));
         let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
         let fault = |cause: String| Error::new(cause).with_code(Code::MissingSource);
         let matches = glob::glob_with(&pattern.to_string_lossy(), options)
@@ -166,6 +166,14 @@ impl DataFile {
         decoder.encoding(encoding).utf8_passthru(encoding.is_none()).strip_bom(true).bom_override(true);
         Ok(Box::new(decoder.build(self.open_bytes(progress)?)))
     }
+}
+
+/// A glob whose extension matches in any case, since `*.csv` must not pass over `MAY.CSV`.
+fn in_any_case(glob: &str) -> String {
+    let stem = glob.trim_end_matches(|character: char| character.is_ascii_alphabetic() || character == '.');
+    let (stem, extension) = glob.split_at(glob[stem.len()..].find('.').map_or(glob.len(), |point| stem.len() + point));
+    let either = |letter: char| format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase());
+    stem.to_string() + &extension.chars().map(either).collect::<String>()
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding> {

@@ -7,6 +7,7 @@ use exl_model::source::{Column, Input, Source, SourceFix, Structure};
 use rustc_hash::FxHashSet;
 
 use crate::inspect::snake_case;
+use crate::read::layout::{MULTIPLIER_COLUMN, SCALE_OPTION};
 use crate::{Error, NoTables, Progress, Reader, Result, inspect};
 
 const MOST_BYTES_TRIED: u64 = 32 << 20;
@@ -29,7 +30,7 @@ pub fn propose(folder: &Path, path: &str, name: &str) -> Vec<Proposal> {
     let source = Source { inputs: vec![Input::File { folder: folder.into(), path: path.into() }], ..Source::default() };
     let inspection = inspect(&source);
     let declared = |structure: &Structure| Source { structure: Some(structure.clone()), ..source.clone() };
-    let tried = |name: String, source: Source| Proposal { name, fault: try_reading(&source).err(), source };
+
     if let Some(structure) = &inspection.inferred {
         return vec![tried(name, declared(structure))];
     }
@@ -57,7 +58,22 @@ pub fn propose(folder: &Path, path: &str, name: &str) -> Vec<Proposal> {
         }
         _ => offers.retain(|offer| measure(offer) != Some(Column::Implied)),
     }
-    offers.into_iter().map(|offer| tried(format!("{name}_{}", distinction(&offer)), offer)).collect()
+    let mut proposals: Vec<Proposal> =
+        offers.into_iter().map(|offer| tried(format!("{name}_{}", distinction(&offer)), offer)).collect();
+    if proposals.iter().all(|proposal| proposal.fault.is_some()) {
+        proposals.truncate(1);
+    }
+    proposals
+}
+
+fn tried(name: String, mut source: Source) -> Proposal {
+    let mut fault = try_reading(&source).err();
+    // Applying the multipliers is the one fix that leaves nothing to decide.
+    if fault.as_ref().is_some_and(|fault| fault.fixes == [SourceFix::AddOption(SCALE_OPTION.into())]) {
+        source.options.scale = Some(MULTIPLIER_COLUMN.into());
+        fault = try_reading(&source).err();
+    }
+    Proposal { name, source, fault }
 }
 
 /// What tells one of a file's cubes from its others.

@@ -98,10 +98,10 @@ pub fn matching_columns(name: &str, headings: &[impl AsRef<str>]) -> Vec<usize> 
 }
 
 /// A column's name in the form in which loose matches are equal.
-pub fn loosely(name: &str) -> impl Iterator<Item = char> {
+fn loosely(name: &str) -> impl Iterator<Item = char> {
     let is_gap = |character: char| character.is_whitespace() || matches!(character, '-' | '_');
-    let spaced = name.trim().chars().map(move |character| if is_gap(character) { '_' } else { character });
-    spaced.flat_map(char::to_lowercase)
+    let words = name.split(is_gap).filter(|word| !word.is_empty());
+    words.flat_map(|word| word.chars().flat_map(char::to_lowercase).chain([' ']))
 }
 
 /// A `where` clause. `in` is an `Any` of comparisons.

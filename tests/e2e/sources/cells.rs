@@ -40,7 +40,7 @@ fn the_column_settles_the_order_of_day_and_month() {
 
 #[test]
 fn the_files_of_a_glob_settle_each_other_unless_they_disagree() {
-    let files = [("in/a.csv", "d,v\n01/02/2020,1\n"), ("in/b.csv", "d,v\n13/02/2020,2\n")];
+    let files = [("in/a.csv", "d,v\n01/02/2020,1\n"), ("in/b.CSV", "d,v\n13/02/2020,2\n")];
     let sandbox = project(r#"cube X(d: day) -> v from "in/*.csv""#, &files);
     assert_eq!(rows_of(&sandbox), "2020-02-01,1 2020-02-13,2");
     sandbox.write("in/c.csv", "d,v\n02/14/2020,3\n");

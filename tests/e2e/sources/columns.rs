@@ -37,6 +37,19 @@ fn a_row_that_does_not_fit_the_header_gives_both_counts() {
 }
 
 #[test]
+fn an_unquoted_comma_in_a_number_is_caught_without_a_header() {
+    let by_position = r#"(k: text = 1) -> v = 2 from "x.csv" with (header = none)"#;
+    refuses(by_position, "a,999\nb,1,234\n", &["line 2", "the first row has 2"]);
+    reads(by_position, "a,999\nb,1,provisional\n", "a,999 b,1");
+}
+
+#[test]
+fn notes_around_a_table_get_the_options_that_leave_them_out() {
+    let file = "month,v\nunit,EUR\n2020-01,1\n2020-02,2\nTotal,3\n";
+    refuses(r#"(month: month) -> v from "x.csv""#, file, &["line 2", "header = 1, rows = 3..4"]);
+}
+
+#[test]
 fn a_stray_quote_never_swallows_rows() {
     reads(BY_KEY, "k,v\nTV 32\",1\nTV 40\",2\n", "\"TV 32\"\"\",1 \"TV 40\"\"\",2");
     refuses(BY_KEY, "k,v\n\"a,1\nb,2\n", &["line 2", "never closed"]);

@@ -42,6 +42,10 @@ pub struct Headings {
     /// Without a header they are all empty.
     pub names: Vec<String>,
     pub has_header: bool,
+    /// The header's line, in a format that has lines.
+    pub line: Option<u64>,
+    /// In a workbook of several sheets, which one this is and what the others are.
+    pub note: Option<String>,
     pub convention: Convention,
 }
 
@@ -53,7 +57,7 @@ impl Headings {
             return Headings { names: vec![String::new(); width], ..Headings::default() };
         };
         let names = (0..extent(sample, row)).map(|column| sample.cell(row, column).to_string());
-        let mut headings = Headings::named(names);
+        let mut headings = Headings { line: Some(sample.line(row)), ..Headings::named(names) };
         if row + 1 < sample.len()
             && matches!(sample.cell(row + 1, 0), Cell::Text(flow) if flow.starts_with(OWN_AGENCY))
             && let Convention::Sdmx { has_labels } = &mut headings.convention
@@ -81,7 +85,12 @@ impl Headings {
             convention = Convention::Eurostat { packed: packed.split(',').count(), across: across.into() };
             names.splice(..1, packed.split(',').map(String::from));
         }
-        Headings { names, has_header: true, convention }
+        Headings { names, has_header: true, convention, ..Headings::default() }
+    }
+
+    /// Help about the columns, which in a workbook may be those of the wrong sheet.
+    pub fn advice(&self, help: &str) -> String {
+        self.note.as_ref().map_or_else(|| help.into(), |note| format!("{help}; {note}"))
     }
 
     /// How many columns share the first cell of each row.
@@ -96,6 +105,12 @@ impl Headings {
     pub fn cells(&self) -> usize {
         (self.names.len() + 1).saturating_sub(self.packed())
     }
+}
+
+/// The options that read these lines under this header.
+pub fn rows_option(header: Option<u64>, first: u64, last: Option<u64>) -> String {
+    let header = header.map(|line| format!("header = {line}, ")).unwrap_or_default();
+    format!("{header}rows = {first}..{}", last.map(|last| last.to_string()).unwrap_or_default())
 }
 
 /// The line to start the sample at.

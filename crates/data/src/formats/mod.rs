@@ -11,8 +11,8 @@ use exl_model::source::ReadOptions;
 
 use self::grid::Cells;
 pub(crate) use self::grid::{Fault, Grid};
-pub(crate) use self::header::{Convention, Expected, Headings, OWN_AGENCY};
-use crate::{DataFile, Format, Part, Progress, Result, Rows, Table};
+pub(crate) use self::header::{Convention, Expected, Headings, OWN_AGENCY, rows_option};
+use crate::{DataFile, Error, Format, Part, Progress, Result, Rows, Table};
 
 /// How much of a file is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +66,9 @@ impl Opened {
         let opened = match format {
             Format::Delimited => delimited::open(file, options, expected, progress)
                 .map(|(headings, body)| (headings, Body::Delimited(body))),
+            Format::Parquet if options.rows.is_some() => {
+                Err(Error::new("a Parquet file has no lines for `rows` to count; choose rows with `where`"))
+            }
             Format::Parquet => {
                 parquet::open(file, extent, progress).map(|(headings, body)| (headings, Body::Parquet(body)))
             }
@@ -137,13 +140,13 @@ impl Headings {
         let is_sdmx = matches!(Headings::named(names).convention, Convention::Sdmx { .. });
         let convention = if is_sdmx { Convention::Sdmx { has_labels: false } } else { Convention::Plain };
         let names = names.iter().map(|name| crate::spelling::text::normalized(name).into_owned()).collect();
-        Headings { names, has_header: true, convention }
+        Headings { names, has_header: true, convention, ..Headings::default() }
     }
 }
 
 impl Chunk {
     /// Shows the chunk's rows as one grid or, if there are very many, as several in turn.
-    pub fn visit<E: From<crate::Error>>(
+    pub fn visit<E: From<Error>>(
         self,
         packed: usize,
         scratch: &mut Scratch,
@@ -225,7 +228,7 @@ impl Table for FileTable {
                 }
                 rows.end_row(line);
             }
-            Ok::<(), crate::Error>(())
+            Ok::<(), Error>(())
         };
         Ok(chunk.map(|chunk| -> Part {
             Box::new(move |rows| {

@@ -59,7 +59,7 @@ pub fn open(
 
     let mut collector = Collector { parts: VecDeque::from([Rows::default()]), line: None };
     let is_wanted = |line: u64| line >= first_data || options.header == Some(Header::Line(line));
-    let is_cut_short = read_cells(&mut workbook, &name, limit.max(first), |line, column, cell| {
+    read_cells(&mut workbook, &name, limit.max(first), |line, column, cell| {
         if is_wanted(line) {
             collector.add(line, column, cell);
         }
@@ -73,11 +73,11 @@ pub fn open(
     let mut body = Rows::default();
     body.extend(&parts[0], row.map_or(0, |row| row + 1)..parts[0].len());
     parts[0] = body;
-    if is_cut_short && limit < last {
-        // A second part tells the caller that the sample is not the whole sheet.
-        parts.push_back(Rows::default());
-    }
-    Ok((Headings::new(&sample, row), Sheet { parts }))
+    let others = workbook.sheets_metadata().iter().filter(|sheet| sheet.name != name && options.sheet.is_none());
+    let others = names::listed(others.take(8).map(|sheet| shown(&sheet.name)), "or");
+    let note = (!others.is_empty())
+        .then(|| format!("this is the sheet {}, and the `sheet` option can name {others}", shown(&name)));
+    Ok((Headings { note, ..Headings::new(&sample, row) }, Sheet { parts }))
 }
 
 fn sheet_name(workbook: &Workbook, options: &ReadOptions) -> Result<String> {
@@ -101,13 +101,13 @@ fn sheet_name(workbook: &Workbook, options: &ReadOptions) -> Result<String> {
     })
 }
 
-/// Visits the cells row by row up to line `last`, and says whether there were more.
+/// Visits the cells row by row up to line `last`.
 fn read_cells(
     workbook: &mut Workbook,
     name: &str,
     last: u64,
     mut visit: impl FnMut(u64, usize, Cell<'_>),
-) -> Result<bool> {
+) -> Result<()> {
     let damaged =
         |error: &dyn std::fmt::Display| Error::new(format!("the sheet {} cannot be read: {error}", shown(name)));
     if let Sheets::Xlsx(workbook) = workbook {
@@ -116,7 +116,7 @@ fn read_cells(
         while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(|error| damaged(&error))? {
             let (line, column) = (u64::from(cell.pos.0) + 1, cell.pos.1 as usize);
             match cell.value {
-                _ if line > last => return Ok(true),
+                _ if line > last => return Ok(()),
                 DataRef::SharedString(text) => visit(line, column, Cell::Text(text)),
                 DataRef::Empty if cell.formula.is_some() => {
                     visit(line, column, Cell::Text("#formula never calculated"))
@@ -124,18 +124,18 @@ fn read_cells(
                 value => with_cell(&value.into(), |cell| visit(line, column, cell)),
             }
         }
-        return Ok(false);
+        return Ok(());
     }
     let range = workbook.worksheet_range(name).map_err(|error| damaged(&error))?;
     let (top, left) = range.start().unwrap_or_default();
     for (row, column, value) in range.used_cells() {
         let line = u64::from(top) + row as u64 + 1;
         if line > last {
-            return Ok(true);
+            return Ok(());
         }
         with_cell(value, |cell| visit(line, left as usize + column, cell));
     }
-    Ok(false)
+    Ok(())
 }
 
 fn with_cell(value: &Data, visit: impl FnOnce(Cell<'_>)) {

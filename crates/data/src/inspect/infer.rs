@@ -108,13 +108,30 @@ impl Sampled<'_> {
                 (nearly, cause)
             }
         };
-        let error =
-            Error::new(cause).with_help("declare the structure, as in `(geo: text, year: year) -> value = \"COLUMN\"`");
+        let error = Error::new(cause).with_help(
+            self.headings.advice("declare the structure, as in `(geo: text, year: year) -> value = \"COLUMN\"`"),
+        );
         let offers = candidates.iter().take(OFFERS).map(|&measure| self.offer(measure, &candidates));
-        let headings = Key { name: "series".into(), ty: DimType::Text, column: None };
-        let all = (candidates.len() > 1 && candidates.iter().all(|&column| !self.headings.names[column].is_empty()))
-            .then(|| self.build([vec![headings], self.other_keys(&candidates)].concat(), None));
+        let all = self.offer_of_all(&candidates, &profiles);
         Err(offers.chain(all).fold(error, |error, offer| error.with_fix(SourceFix::Declare(offer))))
+    }
+
+    /// The structure that takes the headings of all the candidates as members, if each other column can be a key.
+    fn offer_of_all(&self, candidates: &[usize], profiles: &[Profile]) -> Option<Structure> {
+        let is_value = |&column: &usize| candidates.contains(&column) || profiles[column].is_void();
+        let values: Vec<usize> = (0..profiles.len()).filter(is_value).collect();
+        let keys = self.other_keys(&values);
+        let is_sound = candidates.len() > 1
+            && candidates.iter().all(|&column| !self.headings.names[column].is_empty())
+            && keys.iter().all(|key| self.can_be_key(key, &values));
+        let headings = Key { name: "series".into(), ty: DimType::Text, column: None };
+        is_sound.then(|| self.build([vec![headings], keys].concat(), None))
+    }
+
+    fn can_be_key(&self, key: &Key, values: &[usize]) -> bool {
+        key.column
+            .map(|column| self.profile(column, values))
+            .is_none_or(|profile| !profile.has_blanks && !profile.is_void())
     }
 
     fn described(&self, column: usize) -> String {
@@ -126,7 +143,11 @@ impl Sampled<'_> {
     /// The structure with this measure. Another candidate is a dimension only if the keys repeat without it.
     fn offer(&self, measure: usize, candidates: &[usize]) -> Structure {
         let is_candidate = |key: &Key| key.column.is_some_and(|column| candidates.contains(&column));
-        let (spare, mut keys): (Vec<Key>, Vec<Key>) = self.other_keys(&[measure]).into_iter().partition(is_candidate);
+        let (spare, mut keys): (Vec<Key>, Vec<Key>) = self
+            .other_keys(&[measure])
+            .into_iter()
+            .filter(|key| self.can_be_key(key, &[measure]))
+            .partition(is_candidate);
         let is_unique = |keys: &[Key]| {
             let cells = |row: usize| {
                 Vec::from_iter(keys.iter().filter_map(|key| Some(self.rows.cell(row, key.column?).to_string())))

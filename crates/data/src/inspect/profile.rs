@@ -14,6 +14,7 @@ use crate::spelling::{Look, is_likely_year};
 pub struct Profile {
     /// The cells that are not empty.
     pub filled: usize,
+    pub has_blanks: bool,
     missing: usize,
     numbers: usize,
     whole_numbers: usize,
@@ -32,7 +33,11 @@ impl Profile {
         let heading = heading.to_lowercase();
         let is_about_time = ["year", "time", "period", "date"].iter().any(|word| heading.contains(word));
         let mut profile = Profile::default();
-        for cell in cells.filter(|cell| !cell.is_blank()) {
+        for cell in cells {
+            if cell.is_blank() {
+                profile.has_blanks = true;
+                continue;
+            }
             let (look, text) = (Look::of(cell), cell.to_string());
             profile.filled += 1;
             if look == Look::Missing || markers.contains(&text) {
@@ -62,6 +67,11 @@ impl Profile {
             profile.frequencies.extend(frequency);
         }
         profile
+    }
+
+    /// Whether no cell has more than a marker such as `N/A`.
+    pub fn is_void(&self) -> bool {
+        self.missing == self.filled
     }
 
     pub fn is_time(&self) -> bool {

@@ -12,6 +12,9 @@ use crate::error::shown;
 use crate::formats::{Convention, Headings};
 use crate::{Error, Result};
 
+pub const MULTIPLIER_COLUMN: &str = "UNIT_MULT";
+pub const SCALE_OPTION: &str = r#"scale = "UNIT_MULT""#;
+
 pub struct Layout {
     pub keys: Vec<KeyPlace>,
     /// The columns whose cells are the values: one, or in a wide table one for each heading.
@@ -116,7 +119,7 @@ impl Layout {
         let keys: Vec<KeyPlace> = keys.into_iter().flatten().collect();
         let mut used: Vec<usize> = keys.iter().flat_map(|key| key.columns()).chain(measure).collect();
         let is_cube = structure.measure.ty.is_none();
-        let unit_mult = finder.find("UNIT_MULT").filter(|column| is_cube && !used.contains(column));
+        let unit_mult = finder.find(MULTIPLIER_COLUMN).filter(|column| is_cube && !used.contains(column));
         let multiplier = scale.map(Multiplier::Applied).or(unit_mult.map(Multiplier::Watched));
         let action = finder.find("ACTION").filter(|_| matches!(headings.convention, Convention::Sdmx { .. }));
         used.extend(filter.iter().flat_map(Filter::columns).chain(scale).chain(unit_mult).chain(action));
@@ -265,7 +268,8 @@ impl Finder<'_> {
                 "give the column by its position, as in `= 1`, or name the header's line, as in `with (header = 1)`",
             ),
             [] => {
-                let mut error = Error::new(format!("there is no column {}", shown(name))).with_help(self.overview());
+                let mut error = Error::new(format!("there is no column {}", shown(name)))
+                    .with_help(self.headings.advice(&self.overview()));
                 if let Some(near) =
                     names::nearest(name, all.iter().map(String::as_str)).or_else(|| self.containing(name))
                 {

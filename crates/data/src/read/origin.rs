@@ -5,8 +5,9 @@ use super::cells::Markers;
 use super::layout::Layout;
 use super::survey::Answers;
 use crate::error::shown;
-use crate::formats::{Convention, Fault, Grid, Headings};
-use crate::spelling::text;
+use crate::formats::{Convention, Fault, Grid, Headings, rows_option};
+use crate::spelling::period::{self, Spelled};
+use crate::spelling::{Look, text};
 use crate::{Cell, Error, Format};
 
 /// What is settled once for all the rows of a file or table.
@@ -76,10 +77,30 @@ impl Context<'_> {
         if !fault.error.place.is_empty() || fault.error.file.is_some() {
             return fault.error.in_file(self.file());
         }
-        fault
-            .error
-            .at(self.origin.column_name(fault.column))
-            .at(self.grid.place(fault.row as usize))
-            .in_file(self.file())
+        let error = match self.bounds_without(fault.row as usize).filter(|_| fault.error.is_about_cell) {
+            Some(option) => fault.error.with_option("to leave out notes around the table", option),
+            None => fault.error,
+        };
+        error.at(self.origin.column_name(fault.column)).at(self.grid.place(fault.row as usize)).in_file(self.file())
+    }
+
+    /// The options that leave a row out, if it lies above or below all the rows that look like data.
+    fn bounds_without(&self, row: usize) -> Option<String> {
+        let (layout, grid) = (&self.origin.layout, self.grid);
+        if !self.is_first || !matches!(self.origin.format, Some(Format::Delimited | Format::Spreadsheet)) {
+            return None;
+        }
+        let keys =
+            layout.keys.iter().enumerate().filter(|(key, _)| self.reader.column_type(*key).frequency().is_some());
+        let time = keys.flat_map(|(_, place)| place.columns()).next();
+        let is_data = |&row: &usize| match time {
+            Some(column) => period::in_cell(grid.cell(row, column), self.reader.pattern.as_ref()) != Spelled::Nothing,
+            None => layout.values.iter().any(|&column| Look::of(grid.cell(row, column)).is_numeric()),
+        };
+        let (first, last) = ((0..grid.len()).find(is_data)?, (0..grid.len()).rfind(is_data)?);
+        let ends_early = self.is_last && time.is_some() && last + 1 < grid.len();
+        let line = |row: usize| grid.lines().nth(row);
+        let option = rows_option(self.origin.headings.line, line(first)?, line(last).filter(|_| ends_early));
+        (row < first || ends_early && row > last).then_some(option)
     }
 }

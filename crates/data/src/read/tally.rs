@@ -3,6 +3,7 @@
 use exl_model::names;
 use exl_model::source::Input;
 
+use super::layout::SCALE_OPTION;
 use super::{Reader, Unit};
 use crate::{Error, Result};
 
@@ -46,7 +47,7 @@ impl Tally {
             "the multiplier is {second}, but it is {first} at {earlier}, so the values are in different units"
         ));
         let error = error.at("column \"UNIT_MULT\"".into()).at(place.clone()).in_file(file);
-        Err(error.with_option("to multiply each value by ten to its multiplier", r#"scale = "UNIT_MULT""#))
+        Err(error.with_option("to multiply each value by ten to its multiplier", SCALE_OPTION))
     }
 
     pub fn finish(self, reader: &Reader<'_>) -> Result<()> {

@@ -28,11 +28,12 @@ pub fn without_label(text: &str) -> &str {
     code.or_else(|| unspaced().or(spaced).filter(|code| is_code(code))).unwrap_or(text)
 }
 
-/// Splits a Eurostat cell into its value and its flags: `12.5 bp`, `: c`.
+/// Splits a Eurostat cell into its value and its flags: `12.5 bp`, `: @C`.
 #[inline]
 pub fn split_flags(text: &str) -> (&str, &str) {
     let text = text.trim_ascii();
-    let flags = text.bytes().rev().take_while(u8::is_ascii_alphabetic).count();
+    let flags =
+        text.bytes().rev().take_while(|&byte| byte.is_ascii_alphabetic() || matches!(byte, b'@' | b'|')).count();
     match text.split_at(text.len() - flags) {
         (value, flags) if value.ends_with([' ', ':']) => (value.trim_ascii_end(), flags),
         _ => (text, ""),
@@ -83,8 +84,8 @@ mod tests {
     #[test]
     fn flags_follow_a_space_or_a_colon() {
         assert_eq!(
-            ["12.5 bp", ": c", ":c", "7 ", "NA"].map(split_flags),
-            [("12.5", "bp"), (":", "c"), (":", "c"), ("7", ""), ("NA", "")]
+            ["12.5 bp", ": @C", ":c", "7 ", "NA"].map(split_flags),
+            [("12.5", "bp"), (":", "@C"), (":", "c"), ("7", ""), ("NA", "")]
         );
     }
 

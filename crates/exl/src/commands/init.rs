@@ -159,8 +159,12 @@ impl Folder {
                 .find(|name| self.words.insert(name.clone()))
                 .unwrap_or_default();
             let structure = proposal.source.structure.as_ref().map(exl_syntax::print::structure).unwrap_or_default();
-            let options =
-                if proposal.source.options.skip_other_periods { r#" with (other_periods = "skip")"# } else { "" };
+            let ReadOptions { skip_other_periods, scale, .. } = &proposal.source.options;
+            let skip = skip_other_periods.then(|| r#"other_periods = "skip""#.to_string());
+            let options = Vec::from_iter(
+                skip.into_iter().chain(scale.iter().map(|column| format!("scale = {}", names::quoted(column)))),
+            );
+            let options = if options.is_empty() { String::new() } else { format!(" with ({})", options.join(", ")) };
             let declaration = format!("cube {name}{structure} from {}{options}", names::quoted(&path));
             match proposal.fault {
                 None => {

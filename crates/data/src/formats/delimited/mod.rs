@@ -23,6 +23,8 @@ struct Shape {
     newline: u8,
     /// The cells up to the header's last name. A value past them is an error.
     named: Option<usize>,
+    /// Without a header, the cells of the first row.
+    first_width: usize,
     /// The cells up to the last column in use.
     needed: usize,
     /// Whether the text was decoded, which turns invalid bytes into U+FFFD.
@@ -65,6 +67,7 @@ pub fn open(
         delimiter: sample.delimiter,
         newline,
         named: None,
+        first_width: 0,
         needed: 0,
         is_decoded,
         header_line: None,
@@ -86,6 +89,7 @@ pub fn open(
     }
     let headings = Headings::new(&sample.rows, found?);
     shape.named = row.map(|_| headings.cells());
+    shape.first_width = if sample.rows.is_empty() { 0 } else { sample.rows.width(0) };
     lines.skip_to(options.rows.map_or(0, |rows| rows.first))?;
     lines.last_line = options.rows.and_then(|rows| rows.last);
     shape.first_line = lines.line;
@@ -155,7 +159,9 @@ impl Piece {
 
         let mut rows = std::mem::take(&mut index.rows);
         let is_blank = |cell: u32| index.text(text, cell).trim_start().is_empty();
-        let widths = shape.needed..=shape.named.unwrap_or(usize::MAX);
+        // Without a header there is nothing to count against, but `1,234` without quotes must still not be read as 1.
+        let ends_in_use = shape.delimiter == b',' && shape.needed == shape.first_width;
+        let widths = shape.needed..=shape.named.unwrap_or(if ends_in_use { shape.first_width } else { usize::MAX });
         let is_plainly_sound = |cells: &Range<u32>| {
             let start = &text.as_bytes()[index.span(cells.start).start..];
             let first = start.get(usize::from(start[0] == b'"'));
@@ -165,7 +171,11 @@ impl Piece {
         let mut misfit = None;
         if !rows.iter().all(is_plainly_sound) {
             rows.retain(|cells| !cells.clone().all(is_blank));
-            let is_long = |cells: &Range<u32>| !cells.clone().skip(*widths.end()).all(is_blank);
+            let is_digits = |cell: u32| index.text(text, cell).starts_with(|first: char| first.is_ascii_digit());
+            let is_long = |cells: &Range<u32>| match shape.named {
+                Some(named) => !cells.clone().skip(named).all(is_blank),
+                None => cells.clone().nth(*widths.end()).is_some_and(is_digits),
+            };
             misfit = rows.iter().find(|cells| cells.len() < shape.needed || is_long(cells)).cloned();
         }
         if let Some(cells) = misfit {
@@ -207,13 +217,17 @@ impl Shape {
             let error =
                 Error::new(format!("the row has {}, but {header}column {needed} is in use: {row}", count(width)));
             let error = match line > self.first_line {
-                true => error.with_option("if the table ends above it", self.rows_option(line - 1)),
+                true => error.with_option(
+                    "if the table ends above it",
+                    header::rows_option(self.header_line, self.first_line, Some(line - 1)),
+                ),
                 false => error,
             };
             return error.at_line(line);
         }
-        let named = self.named.unwrap_or_default();
-        let error = Error::new(format!("the row has {}, but the header has {named}: {}", count(filled), shown(row)));
+        let (model, expected) = self.named.map_or(("first row", self.first_width), |named| ("header", named));
+        let error =
+            Error::new(format!("the row has {}, but the {model} has {expected}: {}", count(filled), shown(row)));
         let help = match line == self.first_line {
             true => format!("if the header is wrong, give the columns by position and add `with (rows = {line}..)`"),
             false => {
@@ -221,11 +235,6 @@ impl Shape {
             }
         };
         error.at_line(line).with_help(help)
-    }
-
-    fn rows_option(&self, last: u64) -> String {
-        let header = self.header_line.map(|line| format!("header = {line}, ")).unwrap_or_default();
-        format!("{header}rows = {}..{last}", self.first_line)
     }
 }
 
