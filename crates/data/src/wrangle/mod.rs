@@ -1,3 +1,11 @@
-//! The records that wrangle files read.
+//! The records that wrangle files read, and their types.
 
+mod columns;
 pub mod json;
+mod sample;
+mod shape;
+mod stream;
+
+pub use columns::Column;
+pub use sample::{Survey, sample};
+pub use stream::{Content, Piece, Stream, files};

@@ -25,14 +25,16 @@ pub(super) enum Layout {
 }
 
 impl Block {
-    /// Records one after another, from a line on.
-    pub fn new(text: String, first_line: u64) -> Block {
-        Block { text, first_line, layout: Layout::Sequence }
-    }
-
     /// In bytes.
     pub fn size(&self) -> usize {
         self.text.len()
+    }
+
+    /// Whether its first record is a line of its own.
+    pub fn is_json_lines(&self) -> bool {
+        let first_line = self.text.trim_start().lines().next().unwrap_or_default();
+        let mut cursor = Cursor::new(first_line.trim_end());
+        self.layout == Layout::Sequence && cursor.skip().is_ok() && cursor.is_at_end()
     }
 
     pub fn records(&self) -> Records<'_> {

@@ -1,0 +1,209 @@
+//! The cells of a table as the fields of records. In a text file, a whole column settles the type of its cells.
+
+use std::sync::Arc;
+
+use exl_model::Name;
+use exl_model::date_pattern::DatePattern;
+use exl_model::diagnostic::Code;
+use exl_model::source::{ReadOptions, SourcePart};
+use exl_model::wrangle::Extent;
+use rustc_hash::FxHashMap;
+
+use crate::error::shown;
+use crate::spelling::number::{self, Mark};
+use crate::{Cell, DataFile, Error, Format, Progress, Result, Rows, open_table, parallel};
+
+pub struct Column {
+    pub name: Name,
+    reading: Reading,
+    rules: Arc<Rules>,
+}
+
+/// In order of preference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    Date,
+    Int,
+    Decimal,
+    DecimalComma,
+    Boolean,
+    Text,
+}
+
+const READINGS: [Reading; 5] = [Reading::Date, Reading::Int, Reading::Decimal, Reading::DecimalComma, Reading::Boolean];
+
+struct Rules {
+    missing: Vec<String>,
+    mark: Option<Mark>,
+    date: Option<DatePattern>,
+}
+
+impl Rules {
+    fn new(options: &ReadOptions) -> Result<Rules> {
+        let date = options.date.as_deref().map(DatePattern::new).transpose();
+        Ok(Rules {
+            missing: options.missing.clone(),
+            mark: options.decimal.map(|mark| if mark == ',' { Mark::Comma } else { Mark::Point }),
+            date: date.map_err(|error| {
+                Error::new(error.message).with_code(Code::DatePattern).on(SourcePart::Option("date"))
+            })?,
+        })
+    }
+
+    fn is_marked(&self, text: &str) -> bool {
+        text.is_empty() || self.missing.iter().any(|marker| marker == text)
+    }
+
+    /// Reads a trimmed text that is not missing.
+    fn read(&self, text: &str, reading: Reading) -> Option<Cell<'static>> {
+        // Digits that a number would not keep are a code.
+        let is_code = || match text.trim_start_matches('-').as_bytes() {
+            [b'+', ..] | [b'0', b'0'..=b'9', ..] => true,
+            digits => reading != Reading::Int && digits.len() > 15 && digits.iter().all(u8::is_ascii_digit),
+        };
+        match (reading, self.mark) {
+            (Reading::Date, _) => {
+                let pattern = self.date.as_ref()?;
+                let moment = pattern.read(text.as_bytes())?;
+                Some(if pattern.has_time() {
+                    Cell::Timestamp(moment.timestamp())
+                } else {
+                    Cell::Date(moment.day.ordinal)
+                })
+            }
+            (Reading::Boolean, _) => [false, true]
+                .into_iter()
+                .find(|truth| text.eq_ignore_ascii_case(if *truth { "true" } else { "false" }))
+                .map(Cell::Bool),
+            (Reading::Text, _) | (Reading::DecimalComma, Some(_)) => None,
+            _ if is_code() => None,
+            (Reading::Int, _) => text.parse().ok().map(Cell::Int),
+            (Reading::Decimal, Some(mark)) => number::read(text, mark).map(Cell::Number),
+            (Reading::Decimal, None) => fast_float2::parse(text).ok().filter(|x: &f64| x.is_finite()).map(Cell::Number),
+            (Reading::DecimalComma, None) => number::read_plain(text, Some(Mark::Comma)).map(Cell::Number),
+        }
+    }
+}
+
+impl Column {
+    /// A column without a heading is named by its position, from 1.
+    pub(super) fn all(
+        headings: &[String],
+        readings: Option<&Readings>,
+        options: &ReadOptions,
+    ) -> Result<Arc<[Column]>> {
+        let rules = Arc::new(Rules::new(options)?);
+        let mut columns: Vec<Column> = Vec::new();
+        for name in names(headings) {
+            if columns.iter().any(|earlier| earlier.name == name) {
+                return Err(Error::new(format!("two columns are headed {}", shown(&name))));
+            }
+            let evidence = readings.and_then(|readings| readings.0.get(&name));
+            columns.push(Column {
+                reading: evidence.map_or(Reading::Text, Evidence::verdict),
+                name,
+                rules: rules.clone(),
+            });
+        }
+        Ok(columns.into())
+    }
+
+    #[inline]
+    pub fn typed<'a>(&self, cell: Cell<'a>) -> Cell<'a> {
+        let Cell::Text(text) = cell else { return cell };
+        match text.trim() {
+            text if self.rules.is_marked(text) => Cell::Empty,
+            _ if self.reading == Reading::Text => cell,
+            text => {
+                self.rules.read(text, self.reading).unwrap_or(if number::is_missing(text) { Cell::Empty } else { cell })
+            }
+        }
+    }
+}
+
+fn names(headings: &[String]) -> impl Iterator<Item = Name> {
+    headings
+        .iter()
+        .zip(1..)
+        .map(|(heading, position)| if heading.is_empty() { format!("{position}").into() } else { heading.into() })
+}
+
+/// What the cells of each column allow, by the column's name.
+pub(super) struct Readings(FxHashMap<Name, Evidence>);
+
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    is_ruled_out: [bool; READINGS.len()],
+    has_value: bool,
+    /// Whether some comma cannot be a thousands separator.
+    has_decimal_comma: bool,
+}
+
+impl Evidence {
+    fn add(&mut self, text: &str, rules: &Rules) {
+        if rules.is_marked(text) || number::is_missing(text) {
+            return;
+        }
+        self.has_value = true;
+        self.has_decimal_comma |= text.rsplit_once(',').is_some_and(|(_, decimals)| decimals.len() != 3);
+        for (is_ruled_out, reading) in self.is_ruled_out.iter_mut().zip(READINGS) {
+            *is_ruled_out = *is_ruled_out || rules.read(text, reading).is_none();
+        }
+    }
+
+    fn merge(&mut self, other: Evidence) {
+        self.is_ruled_out = std::array::from_fn(|index| self.is_ruled_out[index] || other.is_ruled_out[index]);
+        self.has_value |= other.has_value;
+        self.has_decimal_comma |= other.has_decimal_comma;
+    }
+
+    fn verdict(&self) -> Reading {
+        let is_allowed = |&(reading, is_ruled_out): &(Reading, bool)| {
+            self.has_value && !is_ruled_out && (reading != Reading::DecimalComma || self.has_decimal_comma)
+        };
+        READINGS.into_iter().zip(self.is_ruled_out).find(is_allowed).map_or(Reading::Text, |(reading, _)| reading)
+    }
+}
+
+impl Readings {
+    pub(super) fn survey(files: &[DataFile], options: &ReadOptions, extent: Extent) -> Result<Readings> {
+        const BOUNDED_PARTS: usize = 8;
+        let rules = Rules::new(options)?;
+        let mut found: FxHashMap<Name, Evidence> = FxHashMap::default();
+        let mut parts_left = if extent == Extent::Bounded { BOUNDED_PARTS } else { usize::MAX };
+        for file in files {
+            if parts_left == 0 || file.format(options)? != Some(Format::Delimited) {
+                continue;
+            }
+            let mut table = open_table(file, options, &[], &Progress::default())?;
+            let names: Vec<Name> = names(table.columns()).collect();
+            let next = |_: &mut Rows| match parts_left {
+                0 => Ok(None),
+                _ => table.next_part().inspect(|part| parts_left -= usize::from(part.is_some())),
+            };
+            let look = |rows: &mut Rows, part: crate::Part| {
+                rows.clear();
+                part(rows)?;
+                let mut columns = vec![Evidence::default(); names.len()];
+                for row in 0..rows.len() {
+                    for (column, evidence) in columns.iter_mut().enumerate() {
+                        if evidence.is_ruled_out.contains(&false)
+                            && let Cell::Text(text) = rows.cell(row, column)
+                        {
+                            evidence.add(text.trim(), &rules);
+                        }
+                    }
+                }
+                Ok(columns)
+            };
+            parallel::ordered(next, look, |columns: Vec<Evidence>| {
+                names
+                    .iter()
+                    .zip(columns)
+                    .for_each(|(name, evidence)| found.entry(name.clone()).or_default().merge(evidence));
+                Ok(())
+            })?;
+        }
+        Ok(Readings(found))
+    }
+}

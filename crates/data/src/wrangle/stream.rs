@@ -1,0 +1,152 @@
+//! A source's files as one stream of pieces, which any thread can turn into records.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use exl_model::diagnostic::Code;
+use exl_model::source::SourcePart;
+use exl_model::wrangle::{Extent, FileSource, SourceFormat};
+
+use super::columns::{Column, Readings};
+use super::json::{Block, Frames};
+use crate::{DataFile, Error, Format, Part, Progress, Result, Table, open_table};
+
+/// How far into a file a bounded sample looks for its first records.
+const SEARCHED_BYTES: u64 = 32 << 20;
+
+pub struct Piece {
+    pub file: Arc<str>,
+    pub content: Content,
+}
+
+pub enum Content {
+    Json(Block),
+    Rows(Part, Arc<[Column]>),
+}
+
+pub struct Stream {
+    source: FileSource,
+    files: Vec<DataFile>,
+    opened: usize,
+    current: Option<(Arc<str>, Open)>,
+    readings: Option<Readings>,
+    extent: Extent,
+    progress: Progress,
+    /// How many bytes of the current file's text have been read.
+    decoded: Progress,
+    /// Of the first file, once its first piece has been read.
+    pub(super) format: Option<SourceFormat>,
+}
+
+enum Open {
+    Json(Frames),
+    Table(Box<dyn Table>, Arc<[Column]>, SourceFormat),
+}
+
+/// The files that a source's paths and globs match.
+pub fn files(source: &FileSource) -> Result<Vec<DataFile>> {
+    let mut files = Vec::new();
+    for (index, path) in source.paths.iter().enumerate() {
+        files.extend(DataFile::find(&source.folder, path).map_err(|error| error.on(SourcePart::Input(index)))?);
+    }
+    Ok(files)
+}
+
+impl DataFile {
+    /// Whether it is standard input or a pipe, which can be read only once.
+    pub fn is_pipe(&self) -> bool {
+        self.path.as_ref().is_none_or(|path| !path.is_file())
+    }
+}
+
+impl Stream {
+    /// Reads `files` in the way that the source says. Its own paths are not used.
+    pub fn new(source: &FileSource, files: Vec<DataFile>, extent: Extent, progress: &Progress) -> Stream {
+        Stream {
+            source: source.clone(),
+            files,
+            opened: 0,
+            current: None,
+            readings: None,
+            extent,
+            progress: progress.clone(),
+            decoded: Progress::default(),
+            format: None,
+        }
+    }
+
+    pub fn next_piece(&mut self) -> Result<Option<Piece>> {
+        loop {
+            if let Some((file, open)) = &mut self.current {
+                let (content, format) = match open {
+                    Open::Json(frames) => {
+                        let block = frames.next_block().map_err(|error| error.in_file(file))?;
+                        let is_lines = self.format.is_none() && block.as_ref().is_some_and(Block::is_json_lines);
+                        (
+                            block.map(Content::Json),
+                            if is_lines { SourceFormat::JsonLines } else { SourceFormat::JsonDocuments },
+                        )
+                    }
+                    Open::Table(table, columns, format) => {
+                        (table.next_part()?.map(|part| Content::Rows(part, columns.clone())), *format)
+                    }
+                };
+                self.format.get_or_insert(format);
+                if let Some(content) = content {
+                    return Ok(Some(Piece { file: file.clone(), content }));
+                }
+            }
+            let Some(file) = self.files.get(self.opened).cloned() else { return Ok(None) };
+            self.opened += 1;
+            self.current = Some((file.name.as_str().into(), self.open(&file)?));
+        }
+    }
+
+    /// Whether a bounded stream gave up on its file, so that its last error is no fault of the data.
+    pub(super) fn is_cut_short(&self) -> bool {
+        self.decoded.bytes() >= SEARCHED_BYTES
+    }
+
+    fn open(&mut self, file: &DataFile) -> Result<Open> {
+        let FileSource { at, options, .. } = &self.source;
+        let format = match file.format(options)?.unwrap_or(Format::Json) {
+            Format::Json => {
+                let mut text = file.open_text(options, &self.progress)?;
+                if self.extent == Extent::Bounded {
+                    self.decoded = Progress::default();
+                    text = Box::new(Limited { text, decoded: self.decoded.clone() });
+                }
+                let frames = Frames::new(text, at);
+                return Ok(Open::Json(if file.is_pipe() { frames.eager() } else { frames }));
+            }
+            Format::Delimited => SourceFormat::Delimited,
+            Format::Spreadsheet => SourceFormat::Spreadsheet,
+            Format::Parquet => SourceFormat::Parquet,
+        };
+        if !at.is_empty() {
+            let error = Error::new("`at` is for JSON, and this file is a table").in_file(&file.name);
+            return Err(error.with_code(Code::BadArgument).on(SourcePart::Option("at")));
+        }
+        if format == SourceFormat::Delimited && self.readings.is_none() {
+            self.readings = Some(Readings::survey(&self.files, options, self.extent)?);
+        }
+        let table = open_table(file, options, &[], &self.progress)?;
+        let readings = self.readings.as_ref().filter(|_| format == SourceFormat::Delimited);
+        let columns = Column::all(table.columns(), readings, options).map_err(|error| error.in_file(&file.name))?;
+        Ok(Open::Table(table, columns, format))
+    }
+}
+
+struct Limited {
+    text: Box<dyn Read + Send>,
+    decoded: Progress,
+}
+
+impl Read for Limited {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.decoded.bytes() >= SEARCHED_BYTES {
+            return Err(io::Error::other("the sample ends here"));
+        }
+        self.text.read(buffer).inspect(|count| self.decoded.advance(*count as u64))
+    }
+}
