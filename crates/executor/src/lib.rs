@@ -1,6 +1,7 @@
 //! A run: what is needed, in which order, and how its results are published. It knows nothing of program text or of
 //! the terminal.
 
+pub mod engines;
 mod error;
 mod evaluation;
 mod memory;

@@ -2,17 +2,34 @@
 
 use std::path::PathBuf;
 
-use exl_data::{NoTables, Provider, Reader};
+use exl_data::{NoTables, Progress, Provider, Reader, Table};
 use exl_kernel::{Computed, Mapping};
 use exl_model::Name;
 use exl_model::program::{Definition, Program};
-use exl_model::source::Source;
+use exl_model::source::{Input, Source};
 
 use crate::{Error, Monitor, Result};
 
 /// Supplies the inputs that are not plain files.
-fn provider(_program: &Program) -> impl Provider {
-    NoTables
+pub fn provider(program: &Program) -> impl Provider {
+    Tables { program }
+}
+
+struct Tables<'a> {
+    program: &'a Program,
+}
+
+impl Provider for Tables<'_> {
+    fn open(&self, input: &Input, progress: &Progress) -> exl_data::Result<Box<dyn Table>> {
+        match input {
+            Input::Database(name) => crate::engines::open_table(name, &self.program.settings),
+            _ => NoTables.open(input, progress),
+        }
+    }
+
+    fn files(&self, input: &Input) -> exl_data::Result<Vec<PathBuf>> {
+        NoTables.files(input)
+    }
 }
 
 /// Every data file that the program reads, each once.

@@ -22,6 +22,7 @@ fn active() -> MutexGuard<'static, Vec<PathBuf>> {
 pub fn abandon_runs() {
     let active = active();
     active.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
+    crate::engines::abandon();
     std::mem::forget(active);
 }
 

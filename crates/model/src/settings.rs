@@ -8,10 +8,88 @@ use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 
 pub const FILE_NAME: &str = "exl.toml";
 
+/// The name of the engine that is built in.
+pub const EMBEDDED: &str = "embedded";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub lints: BTreeMap<Lint, LintLevel>,
+    /// The cubes that are pinned to an engine.
+    pub engines: BTreeMap<String, Engine>,
+    pub postgres: Postgres,
+    /// DuckDB's own settings, such as `memory_limit`.
+    pub duckdb: BTreeMap<String, Setting>,
+    pub spark: Spark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Embedded,
+    Postgres,
+    DuckDb,
+    Sqlite,
+    Spark,
+    R,
+    Octave,
+}
+
+impl Engine {
+    pub fn name(self) -> &'static str {
+        match self {
+            Engine::Embedded => EMBEDDED,
+            Engine::Postgres => "postgres",
+            Engine::DuckDb => "duckdb",
+            Engine::Sqlite => "sqlite",
+            Engine::Spark => "spark",
+            Engine::R => "r",
+            Engine::Octave => "octave",
+        }
+    }
+}
+
+/// What is not given here comes from the `PG*` variables. A password has no place in a project's files.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Postgres {
+    pub host: Option<String>,
+    pub port: Option<u16>,
+    pub database: Option<String>,
+    pub user: Option<String>,
+    pub sslmode: Option<String>,
+    /// The schema in which a run also publishes its results as tables.
+    pub publish: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spark {
+    pub master: Option<String>,
+    /// A folder that the driver and every worker reach by the same path.
+    pub scratch: Option<String>,
+    pub conf: BTreeMap<String, Setting>,
+}
+
+/// The value of a setting that is passed on to an engine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a text, a number, true or false; a name with dots needs quotes")]
+pub enum Setting {
+    Switch(bool),
+    Whole(i64),
+    Number(crate::Real),
+    Text(String),
+}
+
+impl std::fmt::Display for Setting {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Setting::Switch(switch) => switch.fmt(out),
+            Setting::Whole(number) => number.fmt(out),
+            Setting::Number(number) => number.fmt(out),
+            Setting::Text(text) => text.fmt(out),
+        }
+    }
 }
 
 /// A code that is a warning by default.

@@ -39,6 +39,11 @@ impl Dialect {
         }
     }
 
+    /// The period that holds a date, both as SQL.
+    pub fn period_holding(&self, date: &str, frequency: Frequency) -> String {
+        self.rolled_up(&Sql::atom(date), Frequency::Day, frequency).text(false)
+    }
+
     fn divided(&self, dividend: &Sql, divisor: i64) -> Sql {
         if divisor == 1 { dividend.clone() } else { Sql::fill(self.quotient, &[dividend, &Sql::atom(divisor)]) }
     }

@@ -9,9 +9,9 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exl_data::write::OutputFormat;
-use exl_executor::{Options, Outcome};
-use exl_mappings::Graph;
+use exl_executor::{Options, Outcome, engines};
 use exl_model::program::Program;
+use exl_model::settings::EMBEDDED;
 
 use crate::project::{self, ProjectArgs, SelectionArgs};
 
@@ -27,6 +27,9 @@ pub struct Args {
     /// The format of the results
     #[arg(long, default_value = "csv", value_parser = format_parser())]
     format: OutputFormat,
+    /// The engine that computes. A step that it cannot do runs embedded
+    #[arg(long, default_value = EMBEDDED, value_parser = PossibleValuesParser::new(engines::names()))]
+    engine: String,
     /// Run again whenever a program or data file changes
     #[arg(long)]
     watch: bool,
@@ -51,9 +54,9 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn run(program: &Program, args: &Args) -> anyhow::Result<Outcome> {
-    let graph = Graph::new(program);
     let options = Options { out: args.out.clone(), format: args.format };
-    let outcome = progress::show(|monitor| exl_executor::run(&graph, &options, None, monitor))?;
+    let (outcome, places) = progress::show(|monitor| engines::run(program, &options, &args.engine, monitor))?;
+    places.iter().for_each(|line| eprintln!("{line}"));
     let printed = view::outcome(program, &outcome, &args.out);
     // A reader that has gone away must not turn a failure into a success.
     if outcome.is_published {

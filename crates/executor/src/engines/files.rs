@@ -1,0 +1,237 @@
+//! DuckDB and Spark: programs that take statements on their standard input, and exchange rows as Parquet files.
+
+use std::fs::{self, File};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use exl_compile::sql::{self, Dialect, Generator};
+use exl_data::write::{self, Output, OutputFormat};
+use exl_data::{Cell, DataFile, Progress, Rows};
+use exl_kernel::Columns;
+use exl_mappings::Composition;
+use exl_model::period::Frequency;
+use exl_model::schema::{DimType, Dimension};
+use exl_model::source::ReadOptions;
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+use super::process::{Process, Scratch};
+use super::sql::{Collector, Connection, Layout, SqlEngine, Wire, out_of_range};
+use super::{Backend, Engine, Ran};
+use crate::{Error, Result};
+
+pub static DUCKDB: Backend = Backend {
+    name: "duckdb",
+    supports: |graph, id| Generator::supports(graph, id, &sql::DUCKDB).is_ok(),
+    streams_sources: true,
+    start: start_duckdb,
+};
+
+pub static SPARK: Backend = Backend {
+    name: "spark",
+    supports: |graph, id| Generator::supports(graph, id, &sql::SPARK).is_ok(),
+    streams_sources: true,
+    start: start_spark,
+};
+
+const DONE: &str = "exl: done";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    DuckDb,
+    Spark,
+}
+
+struct Files {
+    kind: Kind,
+    dialect: &'static Dialect,
+    process: Process,
+    scratch: Scratch,
+    /// For each table that is a view of files, their folder.
+    folders: FxHashMap<String, PathBuf>,
+    count: usize,
+}
+
+fn start_duckdb<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
+    let (dialect, scratch) = (&sql::DUCKDB, Scratch::new()?);
+    // An empty file stands in for the user's own start-up file.
+    let init = scratch.path().join("init.sql");
+    fs::write(&init, "").map_err(|error| Error::writing(&init, &error))?;
+    let mut command = Command::new("duckdb");
+    command.args(["-batch", "-bail", "-init"]).arg(init).current_dir(scratch.path());
+    let mut files = Files::new(Kind::DuckDb, dialect, Process::start(command, "duckdb")?, scratch);
+    files.execute("SET preserve_insertion_order = false")?;
+    for (name, value) in &composition.graph.program.settings.duckdb {
+        files.execute(&format!("SET {} = {}", dialect.identifier(name), dialect.string(&value.to_string())))?;
+    }
+    Ok(SqlEngine::boxed(composition, dialect, files))
+}
+
+fn start_spark<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
+    let program = composition.graph.program;
+    let settings = &program.settings.spark;
+    let scratch =
+        settings.scratch.as_ref().map_or_else(Scratch::new, |folder| Scratch::inside(&program.root.join(folder)))?;
+    let driver = scratch.path().join("driver.py");
+    fs::write(&driver, include_str!("spark_driver.py")).map_err(|error| Error::writing(&driver, &error))?;
+
+    let mut conf = json!({
+        "spark.app.name": "exl",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.local.dir": scratch.path(),
+        "spark.driver.defaultJavaOptions": format!("\"-Djava.io.tmpdir={}\"", scratch.path().display()),
+    });
+    match &settings.master {
+        Some(master) => conf["spark.master"] = master.as_str().into(),
+        None => {
+            conf["spark.master"] = "local[*]".into();
+            conf["spark.driver.host"] = "127.0.0.1".into();
+            conf["spark.sql.shuffle.partitions"] = (4 * rayon::current_num_threads()).to_string().into();
+        }
+    }
+    for (name, value) in &settings.conf {
+        conf[name] = value.to_string().into();
+    }
+    // Tables must stay in the scratch folder, whatever catalog the site has.
+    conf["spark.sql.catalogImplementation"] = "in-memory".into();
+    conf["spark.sql.warehouse.dir"] = location(&scratch.path().join("warehouse")).into();
+    for direction in ["Read", "Write"] {
+        conf[format!("spark.sql.parquet.datetimeRebaseModeIn{direction}")] = "CORRECTED".into();
+    }
+
+    // `pyspark` puts its libraries on the path, and then runs this file in place of its shell.
+    let mut command = Command::new("pyspark");
+    command.env("PYSPARK_DRIVER_PYTHON_OPTS", "driver.py").env("TMPDIR", scratch.path()).current_dir(scratch.path());
+    let mut process = Process::start(command, "spark")?;
+    process.ask(&format!("{conf}\n"), DONE)?;
+    Ok(SqlEngine::boxed(composition, &sql::SPARK, Files::new(Kind::Spark, &sql::SPARK, process, scratch)))
+}
+
+/// A local path as Spark names it.
+fn location(path: &Path) -> String {
+    format!("file://{}", path.display())
+}
+
+impl Files {
+    fn new(kind: Kind, dialect: &'static Dialect, process: Process, scratch: Scratch) -> Files {
+        Files { kind, dialect, process, scratch, folders: FxHashMap::default(), count: 0 }
+    }
+
+    /// A new name in the scratch folder, which is the program's working folder.
+    fn fresh(&mut self) -> String {
+        self.count += 1;
+        format!("rows-{}", self.count)
+    }
+}
+
+impl Connection for Files {
+    fn execute(&mut self, statement: &str) -> Result<Ran> {
+        let request = match self.kind {
+            Kind::DuckDb => format!("{statement};\n.print {DONE}\n"),
+            Kind::Spark => format!("{}\n", json!(statement)),
+        };
+        self.process.ask(&request, DONE).map(|_| Ran::Done)
+    }
+
+    fn create(&self, table: &str) -> String {
+        format!("CREATE TABLE {table}{}", if self.kind == Kind::Spark { " USING parquet" } else { "" })
+    }
+
+    fn append(&mut self, layout: &Layout, rows: &Columns, is_first: bool) -> Result<()> {
+        let name = self.fresh();
+        let folder =
+            self.folders.entry(layout.table.clone()).or_insert_with(|| self.scratch.path().join(&name)).clone();
+        let path = folder.join(format!("{name}.parquet"));
+        let written = fs::create_dir_all(&folder).and_then(|()| write_parquet(layout, rows, &mut File::create(&path)?));
+        written.map_err(|error| Error::writing(&path, &error))?;
+        if !is_first {
+            return Ok(());
+        }
+        let column = |(position, column): (usize, &String)| match layout.types.get(position) {
+            Some(ty) => format!("CAST(key{position} AS {}) AS {column}", self.dialect.column_type(*ty)),
+            None => column.clone(),
+        };
+        let columns = layout.columns.iter().enumerate().map(column).collect::<Vec<_>>().join(", ");
+        let files = match self.kind {
+            Kind::DuckDb => format!("read_parquet('{name}/*.parquet')"),
+            Kind::Spark => format!("parquet.`{}`", location(&folder).replace('`', "``")),
+        };
+        self.execute(&format!("CREATE VIEW {} AS SELECT {columns} FROM {files}", layout.table)).map(drop)
+    }
+
+    fn remove(&mut self, table: &str) -> Result<()> {
+        let Some(folder) = self.folders.remove(table) else {
+            return self.execute(&format!("DROP TABLE {table}")).map(drop);
+        };
+        self.execute(&format!("DROP VIEW {table}"))?;
+        fs::remove_dir_all(&folder).map_err(|error| Error::writing(&folder, &error))
+    }
+
+    fn fetch(&mut self, layout: &Layout, query: &str, rows: &mut Collector) -> Result<()> {
+        let name = self.fresh();
+        let folder = self.scratch.path().join(&name);
+        let export = match self.kind {
+            Kind::DuckDb => format!("COPY ({query}) TO '{name}/rows.parquet'"),
+            Kind::Spark => {
+                let folder = self.dialect.string(&location(&folder));
+                format!("INSERT OVERWRITE DIRECTORY {folder} USING parquet {query}")
+            }
+        };
+        fs::create_dir(&folder).map_err(|error| Error::writing(&folder, &error))?;
+        self.execute(&export)?;
+        let entries = fs::read_dir(&folder).map_err(|error| Error::writing(&folder, &error))?;
+        for path in
+            entries.flatten().map(|entry| entry.path()).filter(|path| path.extension() == Some("parquet".as_ref()))
+        {
+            read_parquet(path, layout, rows)?;
+        }
+        fs::remove_dir_all(&folder).map_err(|error| Error::writing(&folder, &error))
+    }
+}
+
+fn write_parquet(layout: &Layout, rows: &Columns, file: &mut File) -> std::io::Result<()> {
+    let dimension = |(position, wire): (usize, Wire)| {
+        let ty = match wire {
+            Wire::Text => DimType::Text,
+            Wire::Int | Wire::Year => DimType::Int,
+            Wire::Date => DimType::Time(Frequency::Day),
+        };
+        Dimension::new(format!("key{position}"), ty)
+    };
+    let keys = layout.dated(rows);
+    let output = Output {
+        name: "rows",
+        dimensions: &layout.wires().into_iter().enumerate().map(dimension).collect::<Vec<_>>(),
+        dictionaries: rows.dictionaries.iter().map(Vec::as_slice).collect(),
+        rows: rows.values.len(),
+        keys: &|column: usize, range: Range<usize>, out: &mut Vec<i64>| out.extend(&keys[column][range]),
+        measures: vec![("value", &rows.values)],
+    };
+    write::write(&output, OutputFormat::Parquet, file)
+}
+
+fn read_parquet(path: PathBuf, layout: &Layout, collector: &mut Collector) -> Result<()> {
+    let file = DataFile { name: path.display().to_string(), path: Some(path) };
+    let mut table = exl_data::open_table(&file, &ReadOptions::default(), &[], &Progress::default())?;
+    let (mut rows, width) = (Rows::default(), layout.types.len());
+    while let Some(part) = table.next_part()? {
+        rows.clear();
+        part(&mut rows)?;
+        for row in 0..rows.len() {
+            for column in 0..width {
+                match rows.cell(row, column) {
+                    Cell::Text(text) => collector.text(column, text),
+                    Cell::Int(number) | Cell::Date(number) => collector.number(column, number),
+                    _ => return Err(out_of_range()),
+                }
+            }
+            let Cell::Number(value) = rows.cell(row, width) else {
+                return Err(Error::new("the engine gave no number"));
+            };
+            collector.value(value);
+        }
+    }
+    Ok(table.finish()?)
+}

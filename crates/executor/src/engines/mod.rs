@@ -1,0 +1,97 @@
+//! Outside engines. The dispatcher decides what runs where, and an [`Engine`] is one session with one of them.
+
+mod dispatcher;
+mod files;
+mod placement;
+mod postgres;
+mod process;
+mod sql;
+mod sqlite;
+
+use exl_data::{Progress, Reader};
+use exl_kernel::Columns;
+use exl_mappings::{Composition, Graph, Tgd};
+use exl_model::Name;
+use exl_model::expr::NodeId;
+use exl_model::program::Program;
+use exl_model::schema::{DimType, Dims};
+use exl_model::settings::EMBEDDED;
+use exl_model::source::Source;
+
+use self::dispatcher::Dispatcher;
+use self::placement::Placement;
+pub(crate) use self::postgres::open_table;
+pub(crate) use self::process::abandon;
+use crate::{Monitor, Options, Outcome, Result};
+
+static BACKENDS: &[&Backend] = &[&postgres::POSTGRES, &files::DUCKDB, &sqlite::SQLITE, &files::SPARK];
+
+/// A kind of engine.
+struct Backend {
+    name: &'static str,
+    supports: fn(&Graph, NodeId) -> bool,
+    /// Whether it takes a source's rows as they are read, and checks assertions itself, so that neither is held here.
+    streams_sources: bool,
+    start: for<'a> fn(&'a Composition<'a>) -> Result<Box<dyn Engine + 'a>>,
+}
+
+/// A cube or a mapping, by the name that tgds know it by.
+#[derive(Clone, Debug)]
+struct Relation {
+    name: Name,
+    dims: Dims,
+    /// The type of a mapping's values, which travel as one more key column.
+    member: Option<DimType>,
+}
+
+enum Ran {
+    Done,
+    /// With the reason. The embedded engine then computes the tgd, or gives the usual error for it.
+    Refused(String),
+}
+
+/// A session. Dropping it ends whatever it started and removes whatever it made.
+trait Engine: Send {
+    fn put(&mut self, relation: &Relation, rows: &Columns) -> Result<()>;
+
+    /// Computes a tgd's target. Its sources and mappings have been put or computed.
+    fn run(&mut self, tgd: &Tgd) -> Result<Ran>;
+
+    fn get(&mut self, relation: &Relation) -> Result<Columns>;
+
+    /// Says that nothing more will read a relation.
+    fn forget(&mut self, _relation: &Relation) -> Result<()> {
+        Ok(())
+    }
+
+    /// Takes in a source without holding it in this process. Returns whether it could.
+    fn stream(&mut self, _relation: &Relation, _source: &Source, _reader: &Reader, _read: &Progress) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The number of keys at which an assertion holds, if it is known to hold at all of them.
+    fn holds(&mut self, _assertion: usize) -> Result<Option<usize>> {
+        Ok(None)
+    }
+}
+
+/// The values of `--engine`.
+pub fn names() -> Vec<&'static str> {
+    std::iter::once(EMBEDDED).chain(BACKENDS.iter().map(|backend| backend.name)).collect()
+}
+
+/// Runs a program on an engine, but for the cubes that the settings pin to another. Also says what ran where.
+pub fn run(program: &Program, options: &Options, engine: &str, monitor: &Monitor) -> Result<(Outcome, Vec<String>)> {
+    let settings = &program.settings;
+    if engine == EMBEDDED && settings.engines.is_empty() && settings.postgres.publish.is_none() {
+        return Ok((crate::run(&Graph::new(program), options, None, monitor)?, Vec::new()));
+    }
+    let program = &*exl_compile::narrowed(program);
+    let graph = Graph::new(program);
+    let placement = Placement::new(&graph, engine)?;
+    let separates = |producer, consumer| placement.engine(producer) != placement.engine(consumer);
+    let composition = exl_compile::sql::compose(&graph, &separates);
+    let mut dispatcher = Dispatcher::new(&composition, &placement, monitor);
+    let outcome = crate::run(&graph, options, Some(&mut dispatcher), monitor)?;
+    Ok((outcome, dispatcher.report()))
+}
