@@ -1,6 +1,9 @@
 //! What is particular to SDMX-CSV, Eurostat's TSV, JSON and encodings.
 
+use std::path::Path;
+
 use super::{fails_with, project, reads, refuses, rows_of};
+use crate::sandbox::Sandbox;
 
 const SDMX: &str = "DATAFLOW,GEO: Area,TIME_PERIOD: Time,OBS_VALUE,UNIT_MULT\n\
                     A:B(1.0),IT: Italy,2020: 2020,1.5,3: Thousands\nA:B(1.0),FR:France,2020,2,6\n";
@@ -62,4 +65,26 @@ fn encodings_are_never_guessed() {
 fn a_missing_file_suggests_a_near_one() {
     let sandbox = project(r#"cube X(k: text) -> v from "data/sale.csv""#, &[("data/sales.csv", "k,v\na,1\n")]);
     fails_with(&sandbox, &["missing-source", "did you mean \"data/sales.csv\""]);
+}
+
+/// A project that reads one of the files in `files/`. Other programs wrote them, all from one table of three rows.
+fn saved_by_another_program(name: &str) -> Sandbox {
+    let sandbox = project(&format!("cube X(k: text, d: day) -> v from \"{name}\""), &[]);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/e2e/sources/files");
+    sandbox.write(name, std::fs::read(folder.join(name)).unwrap());
+    sandbox
+}
+
+#[test]
+fn parquet_files_and_workbooks_give_the_same_cube() {
+    let parquet = ["decimals", "delta-encoded", "int96", "nanoseconds", "with-a-list", "zoned"];
+    let workbooks = ["titled.xls", "plain.ods", "epoch-1904.xlsx"].map(String::from);
+    for name in parquet.map(|stem| format!("{stem}.parquet")).into_iter().chain(workbooks) {
+        assert_eq!(rows_of(&saved_by_another_program(&name)), "a,2020-01-31,1.5 é,1960-02-29,-0.25", "{name}");
+    }
+}
+
+#[test]
+fn a_formula_without_a_saved_value_is_not_a_missing_value() {
+    fails_with(&saved_by_another_program("uncalculated.xlsx"), &["line 4, column \"v\"", "never calculated"]);
 }

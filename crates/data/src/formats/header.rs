@@ -12,7 +12,7 @@ pub const SAMPLE_ROWS: usize = 100;
 /// The agency in the `DATAFLOW` of results. Their cells have no labels, so a colon in one is part of the key.
 pub const OWN_AGENCY: &str = "EXL:";
 
-/// What a declaration says about the header.
+/// What a declaration says about the columns.
 #[derive(Clone, Debug, Default)]
 pub struct Expected {
     /// Names that the header probably has.
@@ -21,6 +21,8 @@ pub struct Expected {
     pub may_be_wide: bool,
     /// Whether every column matters, not only the named ones.
     pub needs_all: bool,
+    /// Whether timestamps stand for their local dates, rather than for instants.
+    pub wants_local_times: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -70,7 +70,7 @@ impl Opened {
                 Err(Error::new("a Parquet file has no lines for `rows` to count; choose rows with `where`"))
             }
             Format::Parquet => {
-                parquet::open(file, extent, progress).map(|(headings, body)| (headings, Body::Parquet(body)))
+                parquet::open(file, expected, extent, progress).map(|(headings, body)| (headings, Body::Parquet(body)))
             }
             Format::Spreadsheet => spreadsheet::open(file, options, expected, extent, progress)
                 .map(|(headings, sheet)| (headings, Body::Rows(Box::new(sheet)))),
@@ -196,7 +196,7 @@ pub fn open_table(
     progress: &Progress,
 ) -> Result<Box<dyn Table>> {
     let names = expected.iter().map(|name| name.to_string()).collect();
-    let expected = Expected { names, may_be_wide: true, needs_all: expected.is_empty() };
+    let expected = Expected { names, may_be_wide: true, needs_all: expected.is_empty(), wants_local_times: false };
     let opened = Opened::file(file, options, &expected, Extent::Whole, progress)?;
     Ok(Box::new(FileTable { name: file.name.clone(), opened, selected: None }))
 }

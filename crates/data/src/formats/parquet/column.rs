@@ -1,5 +1,6 @@
 //! One Parquet column as cells.
 
+use jiff::tz::TimeZone;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::{ByteArrayType, DataType, DoubleType, Int32Type, Int64Type};
@@ -8,7 +9,7 @@ use parquet::schema::types::{ColumnDescriptor, Type};
 
 use super::field::with_cell;
 use super::pages::{TextReader, text_reader};
-use super::{Extent, SAMPLE_ROWS};
+use super::{Extent, SAMPLE_ROWS, zone};
 use crate::{Cell, Error, Result, Rows};
 
 /// What an integer stands for.
@@ -91,7 +92,11 @@ impl<T: DataType> Window<T> {
     }
 }
 
-pub struct Column(Kind);
+pub struct Column {
+    kind: Kind,
+    /// Where timestamps are to be moved to.
+    zone: Option<TimeZone>,
+}
 
 enum Kind {
     Int32(Window<Int32Type>, Meaning),
@@ -111,7 +116,7 @@ impl Column {
             |&leaf: &usize| schema.get_column_root(leaf).is_primitive() && schema.column(leaf).max_rep_level() == 0;
         let Some(leaf) = leaf.filter(is_flat) else { return Column::by_records(group, field, extent) };
         let (column, pages) = (schema.column(leaf), group.get_column_page_reader(leaf)?);
-        Ok(Column(match (column.physical_type(), Meaning::of(&column)) {
+        let kind = match (column.physical_type(), Meaning::of(&column)) {
             (Physical::INT32, Some(meaning)) => Kind::Int32(Window::new(ColumnReaderImpl::new(column, pages)), meaning),
             (Physical::INT64, Some(meaning)) => Kind::Int64(Window::new(ColumnReaderImpl::new(column, pages)), meaning),
             (Physical::DOUBLE, _) => Kind::Double(Window::new(ColumnReaderImpl::new(column, pages))),
@@ -127,7 +132,8 @@ impl Column {
                 }
             }
             _ => return Column::by_records(group, field, extent),
-        }))
+        };
+        Ok(Column { kind, zone: None })
     }
 
     fn by_records(group: &dyn RowGroupReader, field: usize, extent: Extent) -> Result<Column> {
@@ -139,12 +145,21 @@ impl Column {
             record?.get_column_iter().for_each(|(_, value)| with_cell(value, |cell| rows.push(cell)));
             rows.end_row(0);
         }
-        Ok(Column(Kind::Other(rows, 0, 0)))
+        Ok(Column { kind: Kind::Other(rows, 0, 0), zone: None })
+    }
+
+    pub fn in_zone(self, zone: Option<TimeZone>) -> Column {
+        Column { zone, ..self }
     }
 
     pub fn advance(&mut self, rows: usize) -> Result<()> {
-        match &mut self.0 {
+        match &mut self.kind {
             Kind::Int32(window, _) | Kind::CodedText(window, _) => window.advance(rows),
+            Kind::Int64(window, Meaning::Timestamp(units)) if let Some(zone) = &self.zone => {
+                window.advance(rows)?;
+                window.values.iter_mut().for_each(|instant| *instant = zone::local(*instant, *units, zone));
+                Ok(())
+            }
             Kind::Int64(window, _) => window.advance(rows),
             Kind::Double(window) => window.advance(rows),
             Kind::Text(window) => {
@@ -160,7 +175,7 @@ impl Column {
 
     #[inline]
     pub fn cell(&self, row: usize) -> Cell<'_> {
-        let cell = match &self.0 {
+        let cell = match &self.kind {
             Kind::Int32(window, meaning) => window.get(row).map(|&value| meaning.cell(value.into())),
             Kind::Int64(window, meaning) => window.get(row).map(|&value| meaning.cell(value)),
             Kind::Double(window) => window.get(row).map(|&value| Cell::Number(value)),
@@ -180,7 +195,7 @@ impl Column {
         mut read: impl FnMut(Cell<'a>) -> Result<T>,
     ) -> Result<(), (u32, Error)> {
         let mut slots = out.iter_mut().zip(rows);
-        match &self.0 {
+        match &self.kind {
             Kind::Double(window) if window.levels.is_empty() => slots.try_for_each(|(slot, &row)| {
                 *slot = read(Cell::Number(window.values[row as usize])).map_err(|error| (row, error))?;
                 Ok(())

@@ -3,6 +3,7 @@
 mod column;
 mod field;
 mod pages;
+mod zone;
 
 use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom};
@@ -13,7 +14,7 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 
 use self::column::Column;
-use super::{Extent, Headings};
+use super::{Expected, Extent, Headings};
 use crate::parallel::lock;
 use crate::{Cell, DataFile, Error, Progress, Result};
 
@@ -91,9 +92,10 @@ pub struct RowGroup {
     first_row: u64,
     selected: Arc<[usize]>,
     extent: Extent,
+    wants_local_times: bool,
 }
 
-pub fn open(file: &DataFile, extent: Extent, progress: &Progress) -> Result<(Headings, Body)> {
+pub fn open(file: &DataFile, expected: &Expected, extent: Extent, progress: &Progress) -> Result<(Headings, Body)> {
     let (storage, uncounted_bytes) = match &file.path {
         Some(path) if !file.is_compressed() && file.size() > 0 => {
             (Storage::Disk(Arc::new(Mutex::new(File::open(path)?)), file.size()), file.size())
@@ -103,7 +105,14 @@ pub fn open(file: &DataFile, extent: Extent, progress: &Progress) -> Result<(Hea
     let file = Arc::new(SerializedFileReader::new(storage)?);
     let fields = file.metadata().file_metadata().schema().get_fields();
     let names: Vec<String> = fields.iter().map(|field| field.name().to_string()).collect();
-    let next = RowGroup { file, position: 0, first_row: 1, selected: (0..names.len()).collect(), extent };
+    let next = RowGroup {
+        file,
+        position: 0,
+        first_row: 1,
+        selected: (0..names.len()).collect(),
+        extent,
+        wants_local_times: expected.wants_local_times,
+    };
     Ok((Headings::of_fields(&names), Body { next, progress: progress.clone(), uncounted_bytes }))
 }
 
@@ -130,11 +139,16 @@ impl RowGroup {
     }
 
     pub fn open(self) -> Result<Columns> {
-        let fields = self.file.metadata().file_metadata().schema().get_fields().len();
+        let metadata = self.file.metadata().file_metadata();
         let group = self.file.get_row_group(self.position)?;
-        let open =
-            |field| self.selected.contains(&field).then(|| Column::open(&*group, field, self.extent)).transpose();
-        let columns = (0..fields).map(open).collect::<Result<_>>()?;
+        let open = |field: usize| {
+            let column = Column::open(&*group, field, self.extent)?;
+            Ok(if self.wants_local_times { column.in_zone(zone::of_field(metadata, field)?) } else { column })
+        };
+        let fields = 0..metadata.schema().get_fields().len();
+        let columns = fields
+            .map(|field| self.selected.contains(&field).then(|| open(field)).transpose())
+            .collect::<Result<_>>()?;
         let left = if self.extent == Extent::Sample { self.rows().min(SAMPLE_ROWS) } else { self.rows() };
         Ok(Columns { columns, first_row: self.first_row, rows: 0, left })
     }
