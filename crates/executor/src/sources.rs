@@ -12,23 +12,25 @@ use crate::{Error, Monitor, Result};
 
 /// Supplies the inputs that are not plain files.
 pub fn provider(program: &Program) -> impl Provider {
-    Tables { program }
+    Tables { program, wrangled: exl_kernel::wrangle::Tables::new(&program.tables) }
 }
 
 struct Tables<'a> {
     program: &'a Program,
+    wrangled: exl_kernel::wrangle::Tables,
 }
 
 impl Provider for Tables<'_> {
     fn open(&self, input: &Input, progress: &Progress) -> exl_data::Result<Box<dyn Table>> {
         match input {
             Input::Database(name) => crate::engines::open_table(name, &self.program.settings),
+            Input::Wrangled(_) => self.wrangled.open(input, progress),
             _ => NoTables.open(input, progress),
         }
     }
 
     fn files(&self, input: &Input) -> exl_data::Result<Vec<PathBuf>> {
-        NoTables.files(input)
+        if let Input::Wrangled(_) = input { self.wrangled.files(input) } else { NoTables.files(input) }
     }
 }
 

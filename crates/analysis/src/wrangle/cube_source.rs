@@ -5,7 +5,7 @@ use exl_model::period::Frequency;
 use exl_model::schema::{DimType, Dimension};
 use exl_model::source::{
     Column, Input, Inspection, KeyField, MeasureField, RowFilter, Source, SourceFix, SourcePart, SourceProblem,
-    Structure, loosely, matching_columns,
+    Structure, matching_columns,
 };
 use exl_model::wrangle::{Field, Fields, Kind, Type};
 use exl_model::{Name, names};
@@ -157,7 +157,7 @@ fn is_year(field: &Field) -> bool {
 /// Every other field is a dimension, unless it is a double.
 fn structure(fields: &[Field], measure: &Field) -> Structure {
     let named = |field: &Field| {
-        let name: Name = loosely(&field.name).collect();
+        let name = Name::from(field.name.trim().to_lowercase().replace([' ', '-'], "_"));
         let column = if name == field.name { Column::Implied } else { Column::Named(field.name.to_string()) };
         (name, column)
     };

@@ -93,6 +93,7 @@ impl<'a> Checker<'a> {
             name,
             file: path.to_owned(),
             source: TableSource::Unnamed,
+            inputs: vec![],
             stages: vec![],
             attributes: vec![],
             explode: None,

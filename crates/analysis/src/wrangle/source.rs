@@ -45,6 +45,7 @@ impl Checker<'_> {
         }
         let Some(sample) = context.sample.filter(|_| self.checked.diagnostics.is_empty()) else { return };
         self.checked.draft.record = sample.record.clone();
+        self.checked.draft.inputs = sample.files.clone();
         if let (Some(problem), Some(from)) = (&sample.problem, from) {
             self.report(located(problem, from));
         }

@@ -15,6 +15,8 @@ pub struct Table {
     pub name: Name,
     pub file: PathBuf,
     pub source: TableSource,
+    /// The files that its own paths matched when it was checked.
+    pub inputs: Vec<PathBuf>,
     pub stages: Vec<Stage>,
     /// With none in the target, the target is the source record.
     pub attributes: Vec<Attribute>,

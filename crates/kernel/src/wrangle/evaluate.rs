@@ -1,0 +1,310 @@
+//! One table's statements on one record.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use bumpalo::Bump;
+use exl_model::date_pattern::DatePattern;
+use exl_model::function::Unary;
+use exl_model::names::quoted;
+use exl_model::wrangle::{Function, Literal, NodeId, Op, Operator, Root, Stage, Step, Table, Traversal};
+
+use super::fault::{Fault, Outcome};
+use super::scalars::{self, truth};
+use super::value::{Field, Value, element_at, find, same_key};
+use super::{arrays, casts};
+
+/// A table in the form that is quickest to walk.
+pub struct Program {
+    pub table: Arc<Table>,
+    code: Vec<Code>,
+    /// The names that the exploded elements are known to have as fields.
+    lifted: Vec<Box<str>>,
+    pub depth: usize,
+}
+
+/// A node. `Plain` ones are read from the table.
+enum Code {
+    Select(Root, Box<[Hop]>),
+    ToDate(NodeId, DatePattern, bool),
+    Plain,
+}
+
+enum Hop {
+    /// With the position at which the key was last found.
+    Key(Box<str>, AtomicUsize),
+    Index(i64),
+}
+
+impl Program {
+    pub fn new(table: Arc<Table>) -> Program {
+        let hop = |step: &Step| match step {
+            Step::Key(key) => Hop::Key(key.as_str().into(), AtomicUsize::new(0)),
+            Step::Index(index) => Hop::Index(*index),
+        };
+        let code = table.nodes.iter().map(|node| match &node.op {
+            Op::Select(root, steps) => Code::Select(*root, steps.iter().map(hop).collect()),
+            Op::ToDate(operand, pattern) => Code::ToDate(*operand, pattern.clone(), pattern.has_time()),
+            _ => Code::Plain,
+        });
+        let mut depths: Vec<usize> = Vec::with_capacity(table.nodes.len());
+        for node in &table.nodes {
+            depths.push(1 + node.op.operands().iter().map(|operand| depths[operand.0 as usize]).max().unwrap_or(0));
+        }
+        let is_other =
+            |name: &str| table.target().any(|(index, other)| table.explode != Some(index) && other.name == name);
+        let lifted = table.columns.iter().filter(|name| !is_other(name)).map(|name| name.as_str().into()).collect();
+        Program { code: code.collect(), lifted, depth: depths.into_iter().max().unwrap_or(0), table }
+    }
+
+    /// Gives `emit` each target record.
+    pub fn run<'a>(
+        &'a self,
+        record: Value<'a>,
+        arena: &'a Bump,
+        emit: &mut dyn FnMut(Value<'a>) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let table = &*self.table;
+        let attributes = arena.alloc_slice_fill_copy(table.attributes.len(), Value::Null);
+        let scope = Scope { table, code: &self.code, arena, record, attributes };
+        for stage in &table.stages {
+            match *stage {
+                Stage::Define(index) => {
+                    let attribute = &table.attributes[index];
+                    let value = scope.value(attribute.value, &Value::Null);
+                    scope.attributes[index] =
+                        value.map_err(|fault| fault.in_statement(table, &quoted(&attribute.name)))?;
+                }
+                Stage::Where(condition) => {
+                    let is_kept = scope.condition(condition, &Value::Null);
+                    if is_kept.map_err(|fault| fault.in_statement(table, "`where`"))? != Some(true) {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+        let mut fields = bumpalo::collections::Vec::with_capacity_in(table.attributes.len(), arena);
+        fields.extend(
+            table.target().map(|(index, attribute)| Field { key: &attribute.name, value: scope.attributes[index] }),
+        );
+        match table.explode {
+            None if fields.is_empty() => emit(record),
+            None => emit(Value::Struct(fields.into_bump_slice())),
+            Some(exploded) => self.explode(fields.into_bump_slice(), exploded, arena, emit),
+        }
+    }
+
+    fn explode<'a>(
+        &'a self,
+        fields: &'a [Field<'a>],
+        exploded: usize,
+        arena: &'a Bump,
+        emit: &mut dyn FnMut(Value<'a>) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let located =
+            |fault: Box<Fault>| fault.at_path(Root::Attribute(exploded), &[]).in_statement(&self.table, "`explode`");
+        let (before, rest) = fields.split_at(self.table.target().take_while(|(index, _)| *index != exploded).count());
+        let (Field { key, value }, after) = (rest[0], &rest[1..]);
+        let elements = match value {
+            Value::Null => &[],
+            Value::Array(elements) => elements,
+            _ => return Err(located(Fault::mismatch(value, "an array"))),
+        };
+        let are_structs = !matches!(&self.lifted[..], [only] if **only == *key);
+        let is_lifted = |field: &Field| self.lifted.iter().any(|name| same_key(name, field.key));
+        for &element in elements {
+            let mut record = bumpalo::collections::Vec::with_capacity_in(fields.len() + self.lifted.len(), arena);
+            record.extend_from_slice_copy(before);
+            match element {
+                Value::Struct(own)
+                    if own.len() == self.lifted.len()
+                        && own.iter().zip(&self.lifted).all(|(field, name)| same_key(field.key, name)) =>
+                {
+                    record.extend_from_slice_copy(own);
+                }
+                Value::Struct(own) => {
+                    let known = self.lifted.iter().filter(|_| are_structs);
+                    record.extend(known.map(|key| Field { key, value: find(own, key) }));
+                    for late in own.iter().filter(|field| !are_structs || !is_lifted(field)) {
+                        if before.iter().chain(after).any(|other| other.key == late.key) {
+                            return Err(located(Fault::new(format!(
+                                "an element has a field `{}`, and so does the target",
+                                late.key
+                            ))));
+                        }
+                        record.push(*late);
+                    }
+                }
+                Value::Null if are_structs => {
+                    record.extend(self.lifted.iter().map(|key| Field { key, value: Value::Null }))
+                }
+                _ => record.push(Field { key, value: element }),
+            }
+            record.extend_from_slice_copy(after);
+            emit(Value::Struct(record.into_bump_slice()))?;
+        }
+        Ok(())
+    }
+}
+
+struct Scope<'a> {
+    table: &'a Table,
+    code: &'a [Code],
+    arena: &'a Bump,
+    record: Value<'a>,
+    attributes: &'a mut [Value<'a>],
+}
+
+impl<'a> Scope<'a> {
+    #[inline(always)]
+    fn value(&self, node: NodeId, element: &Value<'a>) -> Outcome<Value<'a>> {
+        match &self.code[node.0 as usize] {
+            Code::Select(root, hops) => self.select(node, *root, hops, element),
+            code => self.compute(node, code, element).map_err(|fault| fault.in_node(self.table, node)),
+        }
+    }
+
+    #[inline(always)]
+    fn select(&self, node: NodeId, root: Root, hops: &[Hop], element: &Value<'a>) -> Outcome<Value<'a>> {
+        let mut value = match root {
+            Root::Element => *element,
+            Root::Record => self.record,
+            Root::Attribute(index) => self.attributes[index],
+        };
+        for (taken, hop) in hops.iter().enumerate() {
+            value = match (hop, value) {
+                (Hop::Key(key, hint), Value::Struct(fields)) => match fields.get(hint.load(Ordering::Relaxed)) {
+                    Some(field) if same_key(field.key, key) => field.value,
+                    _ => search(fields, key, hint),
+                },
+                (Hop::Index(index), Value::Array(elements)) => element_at(elements, *index),
+                (_, Value::Null) => break,
+                _ => return Err(self.dead_end(node, taken, value)),
+            };
+        }
+        Ok(value)
+    }
+
+    #[cold]
+    fn dead_end(&self, node: NodeId, taken: usize, value: Value<'a>) -> Box<Fault> {
+        let Op::Select(root, steps) = &self.table[node].op else { unreachable!("the code is made from the table") };
+        let wanted = match &steps[taken] {
+            Step::Key(key) => format!("a struct with a field `{key}`"),
+            Step::Index(_) => "an array".into(),
+        };
+        Fault::mismatch(value, &wanted).at_path(*root, &steps[..taken])
+    }
+
+    fn condition(&self, node: NodeId, element: &Value<'a>) -> Outcome<Option<bool>> {
+        truth(self.value(node, element)?).map_err(|fault| match &self.table[node].op {
+            Op::Select(root, steps) => fault.at_path(*root, steps),
+            _ => fault,
+        })
+    }
+
+    #[inline(always)]
+    fn values(&self, nodes: &[NodeId], element: &Value<'a>) -> Outcome<&'a [Value<'a>]> {
+        let values = self.arena.alloc_slice_fill_copy(nodes.len(), Value::Null);
+        for (value, node) in values.iter_mut().zip(nodes) {
+            *value = self.value(*node, element)?;
+        }
+        Ok(values)
+    }
+
+    fn compute(&self, node: NodeId, code: &Code, element: &Value<'a>) -> Outcome<Value<'a>> {
+        if let Code::ToDate(operand, pattern, has_time) = code {
+            return casts::to_date(self.value(*operand, element)?, pattern, *has_time, self.arena);
+        }
+        match &self.table[node].op {
+            Op::Array(elements) => self.values(elements, element).map(Value::Array),
+            Op::Call(function, arguments) => self.call(*function, arguments, element),
+            Op::Each(traversal, array, body) => self.each(*traversal, *array, *body, element),
+            Op::Binary(operator, left, right) => self.binary(*operator, *left, *right, element),
+            op => self.other(op, element),
+        }
+    }
+
+    #[inline(never)]
+    fn other(&self, op: &'a Op, element: &Value<'a>) -> Outcome<Value<'a>> {
+        Ok(match op {
+            Op::Literal(Literal::Null) => Value::Null,
+            Op::Literal(Literal::Bool(truth)) => Value::Bool(*truth),
+            Op::Literal(Literal::Int(number)) => Value::Int(*number),
+            Op::Literal(Literal::Double(number)) => Value::Double(*number),
+            Op::Literal(Literal::Text(text)) => Value::Text(text),
+            Op::Literal(Literal::Timestamp(micros)) => Value::Timestamp(*micros),
+            Op::Struct(fields) => {
+                let fields =
+                    fields.iter().map(|(key, node)| self.value(*node, element).map(|value| Field { key, value }));
+                Value::Struct(self.arena.alloc_slice_try_fill_iter(fields)?)
+            }
+            Op::Not(operand) => self.condition(*operand, element)?.map_or(Value::Null, |truth| Value::Bool(!truth)),
+            Op::Negate(operand) => scalars::unary(Unary::Negate, self.value(*operand, element)?)?,
+            Op::If(condition, then, otherwise) => match self.condition(*condition, element)? {
+                Some(truth) => self.value(if truth { *then } else { *otherwise }, element)?,
+                None => Value::Null,
+            },
+            Op::Try(operand) => self.value(*operand, element).unwrap_or(Value::Null),
+            Op::Select(..) | Op::ToDate(..) | Op::Array(_) | Op::Call(..) | Op::Each(..) | Op::Binary(..) => {
+                unreachable!("`value` and `compute` take these")
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn call(&self, function: Function, arguments: &[NodeId], element: &Value<'a>) -> Outcome<Value<'a>> {
+        match arguments {
+            [only] => scalars::call(function, &[self.value(*only, element)?], self.arena),
+            _ => scalars::call(function, self.values(arguments, element)?, self.arena),
+        }
+    }
+
+    /// `??`, `and` and `or` leave their right side alone where the left one settles them.
+    #[inline(never)]
+    fn binary(&self, operator: Operator, left: NodeId, right: NodeId, element: &Value<'a>) -> Outcome<Value<'a>> {
+        if let Operator::And | Operator::Or = operator {
+            let settling = operator == Operator::Or;
+            let left = self.condition(left, element)?;
+            let right = if left == Some(settling) { left } else { self.condition(right, element)? };
+            return Ok(if right == Some(settling) { right } else { left.and(right) }.map_or(Value::Null, Value::Bool));
+        }
+        match (operator, self.value(left, element)?) {
+            (Operator::Default, Value::Null) => self.value(right, element),
+            (Operator::Default, left) => Ok(left),
+            (_, left) => scalars::binary(operator, left, self.value(right, element)?),
+        }
+    }
+
+    #[inline(never)]
+    fn each(&self, traversal: Traversal, array: NodeId, body: NodeId, outer: &Value<'a>) -> Outcome<Value<'a>> {
+        let elements = match self.value(array, outer)? {
+            Value::Null => return Ok(Value::Null),
+            Value::Array(elements) => elements,
+            other => return Err(Fault::mismatch(other, "an array")),
+        };
+        let results = self.arena.alloc_slice_copy(elements);
+        let mut kept = 0;
+        for (index, element) in elements.iter().enumerate() {
+            let located = |fault: Box<Fault>| fault.in_element(self.table, array, index);
+            if traversal != Traversal::Filter {
+                results[index] = self.value(body, element).map_err(located)?;
+            } else if self.condition(body, element).map_err(located)? == Some(true) {
+                results[kept] = *element;
+                kept += 1;
+            }
+        }
+        match traversal {
+            Traversal::Iterate => Ok(Value::Array(results)),
+            Traversal::Filter => Ok(Value::Array(&results[..kept])),
+            Traversal::SortBy => arrays::sorted(elements, results, self.arena),
+            Traversal::GroupBy => Ok(arrays::grouped(elements, results, self.arena)),
+        }
+    }
+}
+
+#[inline(never)]
+fn search<'a>(fields: &[Field<'a>], key: &str, hint: &AtomicUsize) -> Value<'a> {
+    let Some(position) = fields.iter().position(|field| same_key(field.key, key)) else { return Value::Null };
+    hint.store(position, Ordering::Relaxed);
+    fields[position].value
+}

@@ -1,0 +1,133 @@
+//! Which parts of a record a program looks at. The reader skips the rest.
+
+use exl_model::wrangle::{Function, NodeId, Op, Operator, Root, Stage, Step, Table, Traversal};
+
+use super::value::same_key;
+
+/// With nothing in it, a single value is still read, and an array or an object is read as an empty one.
+#[derive(Clone, Debug, Default)]
+pub struct Need {
+    pub is_whole: bool,
+    pub fields: Vec<(Box<str>, Need)>,
+    pub element: Option<Box<Need>>,
+    /// One bit for the `fingerprint` of each field, so that most other keys need no comparison.
+    fingerprints: [u64; 4],
+}
+
+pub static WHOLE: Need = Need { is_whole: true, fields: Vec::new(), element: None, fingerprints: [0; 4] };
+
+#[inline(always)]
+fn fingerprint(key: &str) -> (usize, u64) {
+    let bytes = key.as_bytes();
+    let byte = |from_end: usize| usize::from(bytes.get(bytes.len().wrapping_sub(from_end)).copied().unwrap_or(0));
+    let hash = byte(1) + byte(2) * 11 + bytes.len() * 37;
+    (hash / 64 % 4, 1 << (hash % 64))
+}
+
+impl Need {
+    /// What the table needs of each source record.
+    pub fn of(table: &Table) -> Need {
+        let whole_if = |is_whole: bool| Need { is_whole, ..Need::default() };
+        let attributes = table.attributes.iter().map(|attribute| whole_if(attribute.is_in_target)).collect();
+        let mut needs = Needs { table, record: whole_if(table.target().next().is_none()), attributes };
+        for stage in table.stages.iter().rev() {
+            let (node, need) = match *stage {
+                Stage::Define(index) => (table.attributes[index].value, std::mem::take(&mut needs.attributes[index])),
+                Stage::Where(condition) => (condition, Need::default()),
+            };
+            needs.demand(node, need, &mut Need::default());
+        }
+        needs.record
+    }
+
+    /// The position of a key among the fields. It is usually `expected`.
+    #[inline(always)]
+    pub fn position(&self, key: &str, expected: usize) -> Option<usize> {
+        if self.fields.get(expected).is_some_and(|(name, _)| same_key(name, key)) {
+            return Some(expected);
+        }
+        let (word, bit) = fingerprint(key);
+        if self.fingerprints[word] & bit == 0 {
+            return None;
+        }
+        self.fields.iter().position(|(name, _)| same_key(name, key))
+    }
+
+    fn in_array(self) -> Need {
+        Need { element: Some(Box::new(self)), ..Need::default() }
+    }
+
+    fn of_element(&self) -> Need {
+        if self.is_whole { WHOLE.clone() } else { self.element.as_deref().cloned().unwrap_or_default() }
+    }
+
+    fn of_field(&self, key: &str) -> Need {
+        let field = || self.position(key, 0).map(|position| self.fields[position].1.clone());
+        if self.is_whole { WHOLE.clone() } else { field().unwrap_or_default() }
+    }
+
+    fn field_mut(&mut self, key: &str) -> &mut Need {
+        let position = self.position(key, 0).unwrap_or_else(|| {
+            let (word, bit) = fingerprint(key);
+            self.fingerprints[word] |= bit;
+            self.fields.push((key.into(), Need::default()));
+            self.fields.len() - 1
+        });
+        &mut self.fields[position].1
+    }
+
+    fn add(&mut self, other: Need) {
+        self.is_whole |= other.is_whole;
+        other.fields.into_iter().for_each(|(key, need)| self.field_mut(&key).add(need));
+        other.element.into_iter().for_each(|need| self.element.get_or_insert_default().add(*need));
+    }
+}
+
+struct Needs<'a> {
+    table: &'a Table,
+    record: Need,
+    attributes: Vec<Need>,
+}
+
+impl Needs<'_> {
+    /// Notes what it takes to give `need` of the node's value.
+    fn demand(&mut self, node: NodeId, need: Need, element: &mut Need) {
+        let op = &self.table[node].op;
+        let of_operands = match op {
+            Op::Select(root, steps) => {
+                let root = match root {
+                    Root::Record => &mut self.record,
+                    Root::Element => element,
+                    Root::Attribute(index) => &mut self.attributes[*index],
+                };
+                // No value is nested this deep, so the rest of a longer path finds nothing.
+                let steps = steps.iter().take(2 * exl_data::wrangle::json::NESTING);
+                let selected = steps.fold(root, |parent, step| match step {
+                    Step::Key(key) => parent.field_mut(key),
+                    Step::Index(_) => parent.element.get_or_insert_default(),
+                });
+                return selected.add(need);
+            }
+            Op::Struct(fields) => {
+                return fields.iter().for_each(|(key, value)| self.demand(*value, need.of_field(key), element));
+            }
+            Op::Each(traversal, array, body) => {
+                let (mut of_each, of_body) = match traversal {
+                    Traversal::Iterate => (Need::default(), need.of_element()),
+                    Traversal::Filter | Traversal::SortBy => (need.of_element(), Need::default()),
+                    Traversal::GroupBy => (need.of_element().of_field("items").of_element(), WHOLE.clone()),
+                };
+                self.demand(*body, of_body, &mut of_each);
+                return self.demand(*array, of_each.in_array(), element);
+            }
+            Op::Array(_) => need.of_element(),
+            Op::If(..) | Op::Try(_) | Op::Binary(Operator::Default, ..) => need,
+            Op::Call(Function::First | Function::Last | Function::Get, _) => need.in_array(),
+            Op::Call(Function::Flatten, _) => need.of_element().in_array().in_array(),
+            Op::Call(Function::Count, _) => Need::default().in_array(),
+            Op::Call(Function::Defined, _) => Need::default(),
+            _ => WHOLE.clone(),
+        };
+        op.operands().into_iter().for_each(|operand| self.demand(operand, of_operands.clone(), element));
+    }
+}

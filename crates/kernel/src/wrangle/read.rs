@@ -1,0 +1,139 @@
+//! Reads the needed parts of a record into the arena.
+
+use std::borrow::Cow;
+
+use bumpalo::Bump;
+use exl_data::wrangle::Column;
+use exl_data::wrangle::json::{Broken, Cursor, Kind, Number, RawText};
+use exl_data::{Cell, Rows};
+use rustc_hash::FxHashMap;
+
+use super::need::{Need, WHOLE};
+use super::value::{Field, Value, same_key};
+
+/// Up to this many fields, repeated keys are looked for pair by pair.
+const FEW_FIELDS: usize = 24;
+
+pub struct Reader<'a> {
+    arena: &'a Bump,
+    /// The parts of the arrays and objects that are open, whose lengths are not known yet.
+    elements: Vec<Value<'a>>,
+    fields: Vec<Field<'a>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(arena: &'a Bump) -> Reader<'a> {
+        Reader { arena, elements: Vec::with_capacity(64), fields: Vec::with_capacity(32) }
+    }
+
+    #[inline(always)]
+    pub fn json<'t: 'a>(&mut self, cursor: &mut Cursor<'t>, need: &'a Need) -> Result<Value<'a>, Broken> {
+        Ok(match cursor.peek()? {
+            Kind::Number => match cursor.number()? {
+                Number::Int(number) => Value::Int(number),
+                Number::Double(number) => Value::Double(number),
+                Number::Huge(written) => Value::Huge(written),
+            },
+            Kind::Text => Value::Text(self.decoded(cursor.text()?)),
+            Kind::Object if need.is_whole => Value::Struct(self.whole_object(cursor)?),
+            Kind::Object => Value::Struct(self.some_fields(cursor, need)?),
+            Kind::Array => Value::Array(self.array(cursor, need)?),
+            Kind::Bool => Value::Bool(cursor.boolean()?),
+            Kind::Null => cursor.null().map(|()| Value::Null)?,
+        })
+    }
+
+    #[inline(always)]
+    fn decoded(&self, text: RawText<'a>) -> &'a str {
+        match text.decoded() {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => self.arena.alloc_str(&text),
+        }
+    }
+
+    fn array<'t: 'a>(&mut self, cursor: &mut Cursor<'t>, need: &'a Need) -> Result<&'a [Value<'a>], Broken> {
+        let Some(need) = (if need.is_whole { Some(need) } else { need.element.as_deref() }) else {
+            return cursor.skip().map(|()| &[][..]);
+        };
+        let start = self.elements.len();
+        let mut has_more = cursor.enter_array()?;
+        while has_more {
+            let element = self.json(cursor, need)?;
+            self.elements.push(element);
+            has_more = cursor.more_elements()?;
+        }
+        let elements = self.arena.alloc_slice_copy(&self.elements[start..]);
+        self.elements.truncate(start);
+        Ok(elements)
+    }
+
+    fn some_fields<'t: 'a>(&mut self, cursor: &mut Cursor<'t>, need: &'a Need) -> Result<&'a [Field<'a>], Broken> {
+        let fields =
+            self.arena.alloc_slice_fill_iter(need.fields.iter().map(|(key, _)| Field { key, value: Value::Null }));
+        let mut expected = 0;
+        let mut has_more = cursor.enter_object()?;
+        while has_more {
+            match need.position(self.decoded(cursor.key()?), expected) {
+                Some(position) => {
+                    fields[position].value = self.json(cursor, &need.fields[position].1)?;
+                    expected = position + 1;
+                }
+                None => cursor.skip()?,
+            }
+            has_more = cursor.more_fields()?;
+        }
+        Ok(fields)
+    }
+
+    /// A repeated key keeps its first place and its last value.
+    fn whole_object<'t: 'a>(&mut self, cursor: &mut Cursor<'t>) -> Result<&'a [Field<'a>], Broken> {
+        let start = self.fields.len();
+        let mut positions: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut has_more = cursor.enter_object()?;
+        while has_more {
+            let field = Field { key: self.decoded(cursor.key()?), value: self.json(cursor, &WHOLE)? };
+            let earlier = &mut self.fields[start..];
+            let repeated = if earlier.len() < FEW_FIELDS {
+                earlier.iter().position(|other| same_key(other.key, field.key))
+            } else {
+                positions.extend(earlier.iter().map(|other| other.key).zip(0..).skip(positions.len()));
+                positions.get(field.key).copied()
+            };
+            match repeated {
+                Some(position) => earlier[position] = field,
+                None => self.fields.push(field),
+            }
+            has_more = cursor.more_fields()?;
+        }
+        let fields = self.arena.alloc_slice_copy(&self.fields[start..]);
+        self.fields.truncate(start);
+        Ok(fields)
+    }
+
+    /// `used` holds the position and the need of each column to read.
+    pub fn row(
+        &mut self,
+        rows: &'a Rows,
+        row: usize,
+        used: &[(usize, &'a Column, &'a Need)],
+    ) -> Result<Value<'a>, Broken> {
+        let arena = self.arena;
+        let fields = used.iter().map(|&(position, column, need)| {
+            let value = match column.typed(rows.cell(row, position)) {
+                Cell::Empty => Value::Null,
+                Cell::Text(text) => Value::Text(text),
+                Cell::Int(number) => Value::Int(number),
+                Cell::Number(number) => Value::finite(number),
+                Cell::Bool(truth) => Value::Bool(truth),
+                Cell::Date(days) => Value::Date(days.clamp(-MAX_DAYS, MAX_DAYS)),
+                Cell::Timestamp(micros) => Value::Timestamp(micros),
+                Cell::Nested(json) => self.json(&mut Cursor::new(json), need)?,
+            };
+            Ok(Field { key: &column.name, value })
+        });
+        Ok(Value::Struct(arena.alloc_slice_try_fill_iter(fields)?))
+    }
+}
+
+/// Parquet files mark "never" with dates so far off that their microseconds would overflow.
+const MAX_DAYS: i64 = i64::MAX / exl_model::date_pattern::MICROS_PER_DAY;

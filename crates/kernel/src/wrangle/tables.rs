@@ -1,0 +1,145 @@
+//! A project's wrangle tables as streams: of lines, or of rows for cubes.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use exl_data::wrangle::{Stream, files};
+use exl_data::{Cell, Error, Part, Progress, Provider, Result, Rows};
+use exl_model::source::Input;
+use exl_model::wrangle::{Extent, FileSource, Table, TableSource};
+
+use super::pipeline::{Pipeline, Sink};
+use super::value::{Value, find};
+use super::write::json_text;
+
+/// Tables that include all that each of them reads, with no cycle.
+pub struct Tables(Vec<Arc<Table>>);
+
+/// One way from files to a table.
+pub(super) struct Route<'a> {
+    source: &'a FileSource,
+    tables: Vec<Arc<Table>>,
+}
+
+impl Route<'_> {
+    pub(super) fn open(&self, progress: &Progress) -> Result<(Stream, Pipeline)> {
+        Ok((Stream::new(self.source, files(self.source)?, Extent::Whole, progress), Pipeline::new(&self.tables)))
+    }
+}
+
+impl Tables {
+    pub fn new(tables: &[Table]) -> Tables {
+        Tables(tables.iter().cloned().map(Arc::new).collect())
+    }
+
+    pub(super) fn table(&self, name: &str) -> Result<&Arc<Table>> {
+        self.0.iter().find(|table| table.name == name).ok_or_else(|| Error::new(format!("there is no table `{name}`")))
+    }
+
+    pub(super) fn routes(&self, name: &str) -> Result<Vec<Route<'_>>> {
+        let table = self.table(name)?;
+        let mut routes = Vec::new();
+        match &table.source {
+            TableSource::Unnamed => {
+                return Err(
+                    Error::new(format!("{name}.wrangle names no input")).with_help("start it with `from \"PATH\"`")
+                );
+            }
+            TableSource::Files(source, _) => routes.push(Route { source, tables: vec![] }),
+            TableSource::Tables(upstream) => {
+                for name in upstream {
+                    routes.extend(self.routes(name)?);
+                }
+            }
+        }
+        routes.iter_mut().for_each(|route| route.tables.push(table.clone()));
+        Ok(routes)
+    }
+
+    /// Writes the table as JSON Lines.
+    pub fn write_lines(&self, name: &str, out: &mut (impl Write + Send)) -> io::Result<()> {
+        for route in self.routes(name).map_err(io::Error::other)? {
+            let (mut stream, pipeline) = route.open(&Progress::default()).map_err(io::Error::other)?;
+            pipeline.write_lines(|| stream.next_piece(), out)?;
+        }
+        Ok(())
+    }
+}
+
+impl Provider for Tables {
+    fn open(&self, input: &Input, progress: &Progress) -> Result<Box<dyn exl_data::Table>> {
+        let name = table_name(input)?;
+        let open = |route: &Route| route.open(progress).map(|(stream, pipeline)| (stream, Arc::new(pipeline)));
+        let streams = self.routes(name)?.iter().map(open).collect::<Result<_>>()?;
+        let columns: Arc<[String]> = self.table(name)?.columns.iter().map(ToString::to_string).collect();
+        Ok(Box::new(RowStream { streams, selected: (0..columns.len()).collect(), columns }))
+    }
+
+    fn files(&self, input: &Input) -> Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for route in self.routes(table_name(input)?)? {
+            paths.extend(files(route.source)?.into_iter().filter_map(|file| file.path));
+        }
+        Ok(paths)
+    }
+}
+
+fn table_name(input: &Input) -> Result<&str> {
+    match input {
+        Input::Wrangled(name) => Ok(name),
+        _ => Err(Error::new("the embedded engine reads files, `values` and wrangle tables")),
+    }
+}
+
+struct RowStream {
+    streams: VecDeque<(Stream, Arc<Pipeline>)>,
+    columns: Arc<[String]>,
+    selected: Arc<[usize]>,
+}
+
+impl exl_data::Table for RowStream {
+    fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    fn select(&mut self, columns: &[usize]) {
+        self.selected = columns.into();
+    }
+
+    fn next_part(&mut self) -> Result<Option<Part>> {
+        while let Some((stream, pipeline)) = self.streams.front_mut() {
+            if let Some(piece) = stream.next_piece()? {
+                let (pipeline, columns, selected) = (pipeline.clone(), self.columns.clone(), self.selected.clone());
+                return Ok(Some(Box::new(move |rows: &mut Rows| {
+                    rows.file = Some(piece.file.to_string());
+                    pipeline.run(piece, &mut Bump::new(), &mut RowSink { rows, columns: &columns, selected: &selected })
+                })));
+            }
+            self.streams.pop_front();
+        }
+        Ok(None)
+    }
+}
+
+struct RowSink<'a> {
+    rows: &'a mut Rows,
+    columns: &'a [String],
+    selected: &'a [usize],
+}
+
+impl Sink for RowSink<'_> {
+    fn target(&mut self, record: Value<'_>, line: &mut impl FnMut() -> u64) {
+        let fields = if let Value::Struct(fields) = record { fields } else { &[] };
+        for &column in self.selected {
+            let value = find(fields, &self.columns[column]);
+            match value.cell() {
+                Some(cell) => self.rows.set(column, cell),
+                None => self.rows.set(column, Cell::Nested(&json_text(value))),
+            }
+        }
+        self.rows.end_row(line());
+    }
+}
