@@ -6,6 +6,7 @@ use exl_model::Name;
 use exl_model::expr::{NodeId, Op, mappings_in};
 use exl_model::program::{Definition, Program};
 use exl_model::report::{CubeReport, Losses};
+use exl_model::source::Source;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::plan::{Task, Work, plan};
@@ -75,6 +76,7 @@ impl<'a> Evaluation<'a> {
     pub fn take(&mut self, goal: NodeId) -> Result<Cube> {
         let mut pending = vec![goal];
         while let Some(&id) = pending.last() {
+            self.fold_source_into(id)?;
             let waiting = |input: &NodeId| Some((self.tasks[input.index()].as_ref()?.depth, std::cmp::Reverse(*input)));
             let mut missing: Vec<_> =
                 self.tasks[id.index()].iter().flat_map(|task| &task.inputs).filter_map(waiting).collect();
@@ -82,13 +84,46 @@ impl<'a> Evaluation<'a> {
             missing.sort_unstable();
             if missing.is_empty() {
                 pending.pop();
-                let in_statement =
-                    |error: Error| error.in_statement(self.graph.statement_name(id), self.graph.origin(id));
-                self.run_task(id).map_err(in_statement)?;
+                self.run_task(id).map_err(|error| self.blame(id, error))?;
             }
             pending.extend(missing.into_iter().map(|(_, input)| input.0));
         }
         Ok(self.use_cube(goal))
+    }
+
+    fn blame(&self, id: NodeId, error: Error) -> Error {
+        error.in_statement(self.graph.statement_name(id), self.graph.origin(id))
+    }
+
+    fn source(&self, id: NodeId) -> Option<(&'a Name, &'a Source)> {
+        let Op::Cube(name) = &self.graph[id].op else { return None };
+        match &self.graph.listed(name)?.definition {
+            Definition::Source(source) => Some((name, source)),
+            Definition::Derived(_) => None,
+        }
+    }
+
+    /// If the node is an aggregate and the only user of an unread source, tries to do both their tasks in one pass.
+    fn fold_source_into(&mut self, id: NodeId) -> Result<()> {
+        let is_pending_here = |id: NodeId| matches!(self.tasks[id.index()], Some(Task { work: Work::Operator, .. }));
+        let node = &self.graph[id];
+        let (Op::Aggregate { .. }, &[operand]) = (&node.op, &node.operands[..]) else { return Ok(()) };
+        let is_foldable = is_pending_here(id) && is_pending_here(operand) && self.uses_left[operand.index()] == 1;
+        let Some((name, source)) = self.source(operand).filter(|_| is_foldable) else { return Ok(()) };
+        let folded = sources::read_aggregate(self.graph.program, name, source, node, self.monitor);
+        if let Some((computed, rows)) = folded.map_err(|error| self.blame(operand, error))? {
+            (self.tasks[id.index()], self.tasks[operand.index()]) = (None, None);
+            self.counts.insert(operand, (rows, Losses::default()));
+            self.monitor.end_step();
+            self.keep(id, computed);
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, id: NodeId, Computed { cube, losses }: Computed) {
+        self.counts.insert(id, (cube.len(), losses));
+        self.cubes[id.index()] = Some(cube);
+        self.monitor.end_step();
     }
 
     fn use_cube(&mut self, id: NodeId) -> Cube {
@@ -105,20 +140,18 @@ impl<'a> Evaluation<'a> {
             self.load_mappings(node.op.mappings())?;
         }
         self.monitor.begin("computing", self.graph.statement_name(id));
-        let Computed { cube, losses } = match (&task.work, &node.op) {
+        let computed = match (&task.work, &node.op) {
             (Work::Elsewhere, _) => self.elsewhere.as_mut().expect("it planned this").compute(id, &inputs)?.into(),
             (Work::Formula(steps), _) => self.kernel.formula(&node.dims, steps, &inputs)?,
-            (Work::Operator, Op::Cube(name)) => match self.graph.listed(name).map(|cube| &cube.definition) {
-                Some(Definition::Source(source)) => sources::read_cube(self.graph.program, name, source, self.monitor)?,
-                _ => return Err(Error::new(format!("the program lacks the cube {name}"))),
+            (Work::Operator, Op::Cube(name)) => match self.source(id) {
+                Some((_, source)) => sources::read_cube(self.graph.program, name, source, self.monitor)?,
+                None => return Err(Error::new(format!("the program lacks the cube {name}"))),
             },
             (Work::Operator, _) => self.kernel.apply(node, &inputs)?,
         };
         drop(inputs);
         self.kernel.forget_freed();
-        self.counts.insert(id, (cube.len(), losses));
-        self.cubes[id.index()] = Some(cube);
-        self.monitor.end_step();
+        self.keep(id, computed);
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use exl_data::{NoTables, Progress, Provider, Reader, Table};
 use exl_kernel::{Computed, Mapping};
 use exl_model::Name;
+use exl_model::expr::{Node, Op};
 use exl_model::program::{Definition, Program};
 use exl_model::source::{Input, Source};
 
@@ -56,6 +57,21 @@ pub fn read_cube(program: &Program, name: &Name, source: &Source, monitor: &Moni
     let provider = provider(program);
     let reader = Reader::new(source, &provider)?;
     Ok(exl_kernel::load_cube(source, &reader, &monitor.begin_reading(name, reader.size()))?)
+}
+
+/// The aggregate of a source and the number of its tuples, if that can be had without storing them.
+pub fn read_aggregate(
+    program: &Program,
+    name: &Name,
+    source: &Source,
+    node: &Node,
+    monitor: &Monitor,
+) -> Result<Option<(Computed, usize)>> {
+    let Op::Aggregate { function, groups } = &node.op else { return Ok(None) };
+    let provider = provider(program);
+    let reader = Reader::new(source, &provider)?;
+    let progress = monitor.begin_reading(name, reader.size());
+    Ok(exl_kernel::aggregate_while_reading(&node.dims, function, groups, source, &reader, &progress)?)
 }
 
 pub fn read_mapping(program: &Program, name: &Name, monitor: &Monitor) -> Result<Mapping> {

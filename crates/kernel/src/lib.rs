@@ -16,4 +16,5 @@ pub use cube::Cube;
 pub use error::{Error, LARGE_DATA_HELP, Result};
 pub use listing::Listing;
 pub use load::{Columns, Mapping, load_cube, load_mapping};
+pub use operators::aggregate::aggregate_while_reading;
 pub use operators::{Computed, Kernel, Step};

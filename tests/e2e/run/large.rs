@@ -97,6 +97,38 @@ fn keys_of_more_than_128_bits() {
 }
 
 #[test]
+fn a_source_gives_the_same_aggregates_folded_as_loaded() {
+    use exl_model::period::{Frequency, Period};
+    let mut random = Random(2);
+    // The days run backwards across 1970, and shops come and go, so the grids grow on every side.
+    let mut rows = String::from("d,shop,till,v\n");
+    for day in (-400..400).rev() {
+        for (shop, till) in
+            (0..40).filter(|shop| (day + shop * 17i64).abs() < 300).flat_map(|shop| [(shop, -1), (shop, 2)])
+        {
+            writeln!(rows, "{},s{shop},{till},{}", Period::new(Frequency::Day, day), random.below(1000)).unwrap();
+        }
+    }
+    let aggregates =
+        ["avg(X, group by quarter(d), shop)", "min(X, group by year(week(d)), till, month(d))", "count(X)"];
+    let outputs = |operand: &str, rows: &str| {
+        let statement = |(index, aggregate): (usize, &&str)| {
+            let aggregate = aggregate.replace('X', &operand.replace('X', &format!("X{index}")));
+            format!("cube X{index}(d: day, shop: text, till: int) -> v from \"x.csv\"\nR{index} := {aggregate}\n")
+        };
+        let program: String = aggregates.iter().enumerate().map(statement).collect();
+        let project = Sandbox::new(&[("main.exl", &program), ("x.csv", rows)]);
+        let output = project.command(&["run"]).output().unwrap();
+        let results = [0, 1, 2].map(|index| std::fs::read_to_string(project.path(&format!("out/R{index}.csv"))).ok());
+        (String::from_utf8(output.stderr).unwrap(), results)
+    };
+    let folded = outputs("X", &rows);
+    says(&folded.0, "cut short");
+    assert_eq!(folded, outputs("X * 1", &rows));
+    says(&outputs("X", &(rows + "1970-01-01,s3,2,5\n")).0, "combine");
+}
+
+#[test]
 fn the_number_of_threads_changes_no_digit() {
     let mut random = Random(1);
     let mut rows = String::from("k,n,v\n");

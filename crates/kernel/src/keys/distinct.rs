@@ -45,10 +45,13 @@ fn by_bitmap<K: Key>(keys: Vec<K>, bits: u32) -> (Vec<K>, Vec<u32>) {
         bits: u32,
         set_before: u32,
     }
-    let mut words = vec![Word::default(); 1 << bits.saturating_sub(5)];
+    // Keys often come a power of two apart. A spare cache line in each page keeps them from sharing one cache set.
+    let slot = |word: usize| word + word / 512 * 8;
+    let word_count = 1 << bits.saturating_sub(5);
+    let mut words = vec![Word::default(); slot(word_count)];
     for key in &keys {
         let key = key.bits_at(0);
-        words[key as usize / 32].bits |= 1 << (key % 32);
+        words[slot(key as usize / 32)].bits |= 1 << (key % 32);
     }
     let mut count = 0;
     for word in &mut words {
@@ -59,14 +62,14 @@ fn by_bitmap<K: Key>(keys: Vec<K>, bits: u32) -> (Vec<K>, Vec<u32>) {
     blocks::fill(&mut places, |start, part| {
         for (place, key) in part.iter_mut().zip(&keys[start..]) {
             let key = key.bits_at(0);
-            let word = words[key as usize / 32];
+            let word = words[slot(key as usize / 32)];
             *place = word.set_before + (word.bits & ((1 << (key % 32)) - 1)).count_ones();
         }
     });
     let mut sorted = keys;
     sorted.clear();
-    for (index, word) in words.iter().enumerate() {
-        let mut rest = word.bits;
+    for index in 0..word_count {
+        let mut rest = words[slot(index)].bits;
         while rest != 0 {
             sorted.push(K::default().with(index as u32 * 32 + rest.trailing_zeros(), 0));
             rest &= rest - 1;

@@ -4,7 +4,6 @@ use exl_model::Name;
 use exl_model::limits::YEARS;
 use exl_model::schema::{DimType, Dimension, Dims};
 
-use super::coding::RawColumn;
 use super::{Mapping, Rows, first_repeat};
 use crate::cube::describe;
 use crate::keys::{Axis, Column, KeySet, time_last};
@@ -44,8 +43,7 @@ impl Cube {
     pub fn from_columns(dims: &Dims, Columns { keys, dictionaries, mut values }: Columns) -> Result<Cube> {
         dims.iter().zip(&keys).try_for_each(|(dimension, numbers)| check_years(dimension, numbers))?;
         values.iter_mut().for_each(|value| *value = exl_model::function::finite_or_absent(*value));
-        let columns = vec![keys.into_iter().map(|numbers| RawColumn::new(&numbers)).collect()];
-        let mut rows = Rows { columns, values: vec![values] };
+        let mut rows = Rows::of(&keys, values);
         let (keys, places) = rows.collect_keys(dims, &time_last(dims), &|position| dictionaries[position].clone())?;
         if let Some(row) = first_repeat(&keys, &places) {
             return Err(Error::new(format!("the key {} is repeated", describe(dims, &keys, row))));

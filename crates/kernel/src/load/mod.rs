@@ -58,20 +58,24 @@ fn dims_of(source: &Source) -> Dims {
 }
 
 /// Gives a column's dictionary.
-type Texts<'a> = dyn Fn(usize) -> Vec<Name> + Sync + 'a;
+pub(crate) type Texts<'a> = dyn Fn(usize) -> Vec<Name> + Sync + 'a;
 
-fn texts_of(reader: &Reader) -> impl Fn(usize) -> Vec<Name> + Sync {
+pub(crate) fn texts_of(reader: &Reader) -> impl Fn(usize) -> Vec<Name> + Sync {
     |column| reader.dictionary(column).texts_from(0)
 }
 
 /// A source's batches, in order.
 #[derive(Default)]
-struct Rows {
+pub(crate) struct Rows {
     columns: Vec<Vec<RawColumn>>,
     values: Vec<Vec<f64>>,
 }
 
 impl Rows {
+    pub fn of(keys: &[Vec<i64>], values: Vec<f64>) -> Rows {
+        Rows { columns: vec![keys.iter().map(|numbers| RawColumn::new(numbers)).collect()], values: vec![values] }
+    }
+
     fn read(reader: &Reader, progress: &Progress) -> Result<Rows> {
         let mut rows = Rows::default();
         let shrink = |_: &mut (), batch: &mut Batch| {
@@ -86,7 +90,7 @@ impl Rows {
     }
 
     /// Uses up the columns, which are in the order of `dims`, to make keys sorted in `order`.
-    fn collect_keys(&mut self, dims: &Dims, order: &[Dimension], texts: &Texts) -> Result<(KeySet, Places)> {
+    pub fn collect_keys(&mut self, dims: &Dims, order: &[Dimension], texts: &Texts) -> Result<(KeySet, Places)> {
         let columns = std::mem::take(&mut self.columns);
         let coding = |dimension: &Dimension| {
             let position = dims.position(&dimension.name).expect("it is one of the dimensions");
@@ -101,7 +105,7 @@ impl Rows {
     }
 
     /// The values, each at a place of its own.
-    fn values_at(self, places: &Places) -> Vec<f64> {
+    pub fn values_at(self, places: &Places) -> Vec<f64> {
         if let Places::Rows(places) = places {
             return blocks::scatter(self.values, places);
         }

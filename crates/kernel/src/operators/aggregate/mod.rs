@@ -1,8 +1,10 @@
 //! Aggregates and ranks.
 
+mod grid;
 mod periods;
 mod reduce;
 pub(super) mod statistics;
+mod streaming;
 
 use exl_model::condition::KeyExpr;
 use exl_model::expr::{Aggregate, Group};
@@ -12,6 +14,7 @@ use rayon::prelude::*;
 
 use self::periods::TimeGroup;
 pub(crate) use self::reduce::Groups;
+pub use self::streaming::aggregate_while_reading;
 use super::{Computed, Kernel, Step};
 use crate::cube::Found;
 use crate::keys::{Column, time_last};

@@ -12,7 +12,7 @@ use crate::{Cube, Result};
 
 /// A group that rolls up a time dimension.
 pub struct TimeGroup {
-    dimension: Dimension,
+    pub dimension: Dimension,
     /// The dimension's frequency, then that of each roll-up.
     frequencies: Vec<Frequency>,
     complete: Option<Completeness>,
@@ -33,7 +33,7 @@ impl TimeGroup {
         candidates.min_by_key(|group| (!group.must_be_complete(), group.frequencies.last().copied()))
     }
 
-    fn of(group: &Group) -> Option<TimeGroup> {
+    pub fn of(group: &Group) -> Option<TimeGroup> {
         let (mut key, mut frequencies) = (&group.key, Vec::new());
         while let KeyExpr::RollUp(frequency, inner) = key {
             frequencies.insert(0, *frequency);
@@ -56,10 +56,14 @@ impl TimeGroup {
         cube.ordered_by(&order)
     }
 
+    pub fn rolled(&self, ordinal: i64) -> i64 {
+        let finest = Period::new(self.frequencies[0], ordinal);
+        self.frequencies[1..].iter().fold(finest, |period, &to| period.roll_up(to)).ordinal
+    }
+
     /// The ordinals that roll up to the same period as this one.
     fn siblings(&self, ordinal: i64) -> RangeInclusive<i64> {
-        let finest = Period::new(self.frequencies[0], ordinal);
-        let whole = self.frequencies[1..].iter().fold(finest, |period, &to| period.roll_up(to)).ordinal;
+        let whole = self.rolled(ordinal);
         self.frequencies.windows(2).rev().fold(whole..=whole, |range, step| {
             let parts = |ordinal: &i64| Period::new(step[1], *ordinal).parts(step[0]);
             *parts(range.start()).start()..=*parts(range.end()).end()

@@ -9,6 +9,33 @@ use crate::keys::Places;
 use crate::operators::defined;
 use crate::operators::sum::Sum;
 
+/// The running state of `sum`, `avg` and `count`.
+#[derive(Clone, Copy, Default)]
+pub struct Total {
+    sum: Sum,
+    count: u64,
+}
+
+impl Total {
+    #[inline(always)]
+    pub fn plus(self, value: f64) -> Total {
+        Total { sum: self.sum.plus(value), count: self.count + 1 }
+    }
+
+    fn merged(self, other: Total) -> Total {
+        Total { sum: self.sum.merged(other.sum), count: self.count + other.count }
+    }
+
+    pub fn outcome(self, function: &Aggregate) -> f64 {
+        match function {
+            _ if self.count == 0 => f64::NAN,
+            Aggregate::Count => self.count as f64,
+            Aggregate::Avg => defined(self.sum.value() / self.count as f64),
+            _ => defined(self.sum.value()),
+        }
+    }
+}
+
 /// Rows assigned to groups.
 pub(crate) struct Groups<'a> {
     pub places: &'a Places,
@@ -18,24 +45,16 @@ pub(crate) struct Groups<'a> {
 impl Groups<'_> {
     /// The outcome for each group: NaN if it has no value, and `UNDEFINED` if the aggregate has none.
     pub fn reduce(&self, function: &Aggregate, values: &[f64]) -> Vec<f64> {
-        let total = |finish: fn(f64, f64) -> f64| {
-            let add = |(sum, count): (Sum, u32), value| (sum.plus(value), count + 1);
-            let merge = |left: (Sum, u32), right: (Sum, u32)| (left.0.merged(right.0), left.1 + right.1);
-            let outcome = |(sum, count): (Sum, u32)| match count {
-                0 => f64::NAN,
-                _ => defined(finish(sum.value(), count.into())),
-            };
-            self.fold(values, (Sum::default(), 0), add, merge).into_iter().map(outcome).collect()
-        };
         let whole = |statistic: &(dyn Fn(&mut [f64]) -> f64 + Sync)| {
             self.reduce_whole(values.len(), |row| Some(values[row]).filter(|value| !value.is_nan()), statistic)
         };
         let earlier = |earlier: f64, later: f64| if earlier.is_nan() { later } else { earlier };
         let later = |earlier: f64, later: f64| if later.is_nan() { earlier } else { later };
         match function {
-            Aggregate::Sum => total(|sum, _| sum),
-            Aggregate::Avg => total(|sum, count| sum / count),
-            Aggregate::Count => total(|_, count| count),
+            Aggregate::Sum | Aggregate::Avg | Aggregate::Count => {
+                let totals = self.fold(values, Total::default(), Total::plus, Total::merged);
+                totals.into_iter().map(|total| total.outcome(function)).collect()
+            }
             Aggregate::Min => self.fold(values, f64::NAN, f64::min, f64::min),
             Aggregate::Max => self.fold(values, f64::NAN, f64::max, f64::max),
             Aggregate::First => self.fold(values, f64::NAN, earlier, earlier),
