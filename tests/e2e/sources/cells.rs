@@ -48,6 +48,13 @@ fn the_files_of_a_glob_settle_each_other_unless_they_disagree() {
 }
 
 #[test]
+fn each_file_keeps_its_own_order_of_day_and_month() {
+    let files = [("a.csv", "d,v\n01/02/2020,1\n13/02/2020,2\n"), ("b.csv", "d,v\n01/02/2020,3\n01/14/2020,4\n")];
+    let sandbox = project(r#"cube X(d: day) -> v from "a.csv", "b.csv""#, &files);
+    assert_eq!(rows_of(&sandbox), "2020-01-02,3 2020-01-14,4 2020-02-01,1 2020-02-13,2");
+}
+
+#[test]
 fn a_pattern_reads_cells_and_headings() {
     refuses(BY_DAY, "d,v\n1/31/20,1\n", &["date = \"M/d/yy\""]);
     reads(&format!(r#"{BY_DAY} with (date = "M/d/yy")"#), "d,v\n1/2/20,1\n", "2020-01-02,1");

@@ -157,6 +157,10 @@ impl<'a> Periods<'a> {
         Periods { context, column, order: None }
     }
 
+    pub fn has_needed_order(&self) -> bool {
+        self.order.is_some()
+    }
+
     pub fn spelled(&self, cell: Cell<'_>) -> Spelled {
         let pattern = self.context.reader.pattern.as_ref();
         match (period::in_cell(cell, pattern), cell) {

@@ -22,8 +22,8 @@ pub struct Decoder {
     pub matched: usize,
     /// The first tuple's `UNIT_MULT` and the first that differs from it, each with its place.
     pub multipliers: Vec<(i64, String)>,
-    /// The stream that `keys` remember cells of.
-    stream: Option<usize>,
+    /// The stream that `keys` last read, and how it spells keys.
+    stream: Option<(usize, [bool; 2])>,
     keys: Vec<KeyReader>,
 }
 
@@ -40,9 +40,13 @@ pub fn keep<T: Copy, M: Copy>(items: &mut Vec<T>, marks: &[M], passes: impl Fn(M
 impl Decoder {
     pub fn decode(&mut self, context: &Context<'_>) -> Result<()> {
         let columns = context.reader.dictionaries.len();
-        if self.stream.replace(context.origin.stream) != Some(context.origin.stream) {
-            self.keys.clear();
-            self.keys.resize_with(columns, KeyReader::default);
+        let (stream, spelling) = (context.origin.stream, context.origin.key_spelling());
+        self.keys.resize_with(columns, KeyReader::default);
+        if let Some(earlier) = self.stream.replace((stream, spelling))
+            && earlier.0 != stream
+        {
+            let is_stale = |key: &&mut KeyReader| key.is_bound_to_file || earlier.1 != spelling;
+            self.keys.iter_mut().filter(is_stale).for_each(|key| *key = KeyReader::default());
         }
         self.batch.keys.resize(columns, vec![]);
         let Err(mut fault) = self.decode_rows(context, context.grid.len() as u32) else { return Ok(()) };

@@ -19,7 +19,7 @@ pub const SKIPPED: i64 = i32::MIN as i64;
 /// Longer cells hold a time of day, and seldom repeat.
 const LONGEST_DATE: usize = 12;
 
-/// What one thread remembers of one column of one file.
+/// What one thread remembers of one column.
 #[derive(Default)]
 pub struct KeyReader {
     memo: Memo,
@@ -27,6 +27,8 @@ pub struct KeyReader {
     codes: Vec<u32>,
     /// The numbered texts that have no code yet. They get theirs together, under one lock.
     uncoded: Vec<Name>,
+    /// Whether the memo holds dates that only this file's order of day and month gives.
+    pub is_bound_to_file: bool,
 }
 
 impl KeyReader {
@@ -62,7 +64,7 @@ impl KeyReader {
         rows: &[u32],
         out: &mut Vec<i64>,
     ) -> Result<(), Fault> {
-        let KeyReader { memo, codes, uncoded } = self;
+        let KeyReader { memo, codes, uncoded, .. } = self;
         let mut number = |cell: Cell<'_>| {
             uncoded.push(text_member(context, cell)?);
             Ok((codes.len() + uncoded.len() - 1) as i32)
@@ -111,7 +113,7 @@ impl KeyReader {
         };
         let (days, mut last_day) = (Frequency::Day.ordinals(), None);
         let memo = &mut self.memo;
-        context.grid.map(
+        let outcome = context.grid.map(
             column,
             rows,
             out,
@@ -134,7 +136,9 @@ impl KeyReader {
                     _ => Ok(last_day.insert((day, read(cell)?.into())).1),
                 }
             },
-        )
+        );
+        self.is_bound_to_file |= reader.has_needed_order();
+        outcome
     }
 }
 

@@ -48,6 +48,11 @@ impl Origin {
         Cell::Text(if self.has_labels() { text::without_label(text) } else { text })
     }
 
+    /// All that `bare_key` depends on.
+    pub fn key_spelling(&self) -> [bool; 2] {
+        [self.delimiter.is_some(), self.has_labels()]
+    }
+
     /// A column in a message.
     pub fn column_name(&self, column: usize) -> String {
         match self.headings.names.get(column).filter(|name| !name.is_empty()) {

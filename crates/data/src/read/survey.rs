@@ -11,8 +11,11 @@ use crate::parallel::lock;
 use crate::spelling::Look;
 use crate::{Cell, Error, Format, Progress, Result};
 
+/// `None` if no cell settles the doubt.
+type Answer = Result<Option<Verdict>>;
+
 /// The answers found so far, by the doubt and what it is about.
-pub struct Answers<K>(Mutex<HashMap<(Doubt, K), Result<Option<Verdict>>>>);
+pub struct Answers<K>(Mutex<HashMap<(Doubt, K), Answer>>);
 
 impl<K> Default for Answers<K> {
     fn default() -> Self {

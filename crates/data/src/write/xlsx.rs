@@ -26,7 +26,7 @@ pub fn workbook(outputs: &[Output<'_>], out: &mut (dyn Write + Send)) -> io::Res
     let mut names = vec![];
     for output in outputs {
         names.push(sheet_name(output.name, &names));
-        let sheet = workbook.add_worksheet();
+        let sheet = workbook.add_worksheet_with_constant_memory().map_err(io::Error::other)?;
         let written = sheet.set_name(&names[names.len() - 1]).and_then(|sheet| fill(sheet, output));
         written.map_err(|error| io::Error::other(format!("`{}` does not fit in a sheet: {error}", output.name)))?;
     }

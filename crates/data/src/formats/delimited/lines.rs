@@ -8,6 +8,7 @@ use crate::{Error, Result};
 /// The first piece is small, since it is also the sample that settles the dialect.
 const FIRST_PIECE: usize = 64 << 10;
 const PIECE: usize = 1 << 20;
+const PEEKED_LINES: usize = 300;
 const LONGEST_ROW: usize = 64 << 20;
 
 pub struct Lines {
@@ -78,7 +79,8 @@ impl Lines {
     pub fn peek(&mut self) -> Result<&[u8]> {
         self.fill_lines(16)?;
         let whole = memchr::memrchr2(b'\n', b'\r', &self.buffer).map_or(0, |last| last + 1);
-        let length = if self.has_ended { self.buffer.len() } else { whole };
+        let enough = memchr::memchr_iter(self.newline, &self.buffer).nth(PEEKED_LINES).map(|last| last + 1);
+        let length = enough.unwrap_or(if self.has_ended { self.buffer.len() } else { whole });
         Ok(&self.buffer[..self.within_range(length)])
     }
 
