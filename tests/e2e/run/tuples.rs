@@ -59,6 +59,12 @@ fn unions_keep_every_key() {
 }
 
 #[test]
+fn many_small_cubes_stack_into_one() {
+    let layers: Vec<String> = (1..=9).map(|layer| format!("extend(A * {layer}, n = {})", layer / 2)).collect();
+    FRUIT.gives(&format!("sum(coalesce({}), group by n)", layers.join(", ")), "0,17 1,34 2,68 3,102 4,136");
+}
+
+#[test]
 fn conditions_have_three_values() {
     says(&FRUIT.gives("filter(A, not A < B)", "kiwi,3 lime,6"), "partner: k = \"fig\"");
     FRUIT.gives("filter(A, A < B or k = \"fig\")", "fig,8");

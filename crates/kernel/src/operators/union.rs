@@ -15,7 +15,11 @@ impl Kernel {
     fn union<'a>(&mut self, cubes: impl IntoIterator<Item = &'a Cube>) -> Result<KeySet> {
         let mut cubes = cubes.into_iter();
         let first = &cubes.next().expect("a union has an operand").keys;
-        let others: Vec<KeySet> = cubes.filter_map(|cube| self.align(first, cube).left_over(first.len())).collect();
+        let new_keys = |cube: &Cube| match is_small_part(cube, first) {
+            true => Some(cube.compact().keys).filter(|keys| keys.len() > 0),
+            false => self.align(first, cube).left_over(first.len()),
+        };
+        let others: Vec<KeySet> = cubes.filter_map(new_keys).collect();
         if others.is_empty() {
             return Ok(first.clone());
         }
@@ -31,6 +35,12 @@ impl Kernel {
         let keys = self.union(operands)?;
         let mut values = vec![f64::NAN; keys.len()];
         for operand in operands {
+            if is_small_part(operand, &keys) {
+                self.memo.align(&operand.keys, &keys).visit(0, operand.keys.len(), |row, place| {
+                    values[place] = if values[place].is_nan() { operand.values[row] } else { values[place] };
+                });
+                continue;
+            }
             let operand = self.align(&keys, operand);
             blocks::fill(&mut values, |start, part| {
                 let buffer = &mut [0.0; BLOCK];
@@ -75,6 +85,11 @@ impl Kernel {
         });
         Ok(Computed::from_outcomes(dims, keys, outcomes))
     }
+}
+
+/// Such a cube is visited by its own rows, so that stacking many costs only their sum.
+fn is_small_part(cube: &Cube, keys: &KeySet) -> bool {
+    cube.keys.len() * 4 < keys.len()
 }
 
 fn step(term: Term) -> Step {
