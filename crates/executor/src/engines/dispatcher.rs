@@ -6,13 +6,13 @@ use exl_kernel::{Columns, Cube, Kernel, Listing, Verdict};
 use exl_mappings::{Composition, Graph, Tgd};
 use exl_model::Name;
 use exl_model::expr::{NodeId, Op, mappings_in};
-use exl_model::names::written;
 use exl_model::program::Definition;
 use exl_model::settings::EMBEDDED;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::placement::{EngineId, Placement};
-use super::{BACKENDS, Engine, Ran, Relation, postgres};
+use super::report::Report;
+use super::{BACKENDS, Engine, Ran, Relation, Streamed, postgres};
 use crate::{Elsewhere, Error, Monitor, Result, sources};
 
 struct Session<'a> {
@@ -44,7 +44,7 @@ pub struct Dispatcher<'a> {
     kernel_mappings: FxHashSet<Name>,
     refused: FxHashMap<NodeId, String>,
     results: Vec<(Name, Cube)>,
-    published: Option<String>,
+    report: Report,
 }
 
 impl<'a> Dispatcher<'a> {
@@ -63,7 +63,7 @@ impl<'a> Dispatcher<'a> {
             kernel_mappings: FxHashSet::default(),
             refused: FxHashMap::default(),
             results: Vec::new(),
-            published: None,
+            report: Report::default(),
         };
         let by_tgds = dispatcher.tgds.keys().map(|root| (placement.engine(*root), dispatcher.reads(*root)));
         let by_assertions =
@@ -208,10 +208,15 @@ impl<'a> Dispatcher<'a> {
         let provider = sources::provider(program);
         let reader = Reader::new(source, &provider)?;
         let session = self.session(engine)?;
-        if session.engine.stream(&relation, source, &reader, &monitor.begin_reading(&relation.name, reader.size()))? {
-            return Ok(());
+        let progress = monitor.begin_reading(&relation.name, reader.size());
+        match session.engine.stream(&relation, source, &reader, &progress)? {
+            Streamed::Not => {
+                self.put(engine, id, &sources::read_cube(program, &relation.name, source, monitor)?.cube)?
+            }
+            Streamed::InChunks => {}
+            Streamed::ByTheEngine => self.report.add(format!("read by {}", BACKENDS[engine].name), &relation.name),
         }
-        self.put(engine, id, &sources::read_cube(program, &relation.name, source, monitor)?.cube)
+        Ok(())
     }
 
     fn run(&mut self, engine: EngineId, tgd: &Tgd) -> Result<()> {
@@ -256,8 +261,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// What ran where: a line for each engine, and one for each reason that kept a step from its engine.
-    pub fn report(&self) -> Vec<String> {
-        let mut lines: Vec<(String, Vec<String>)> = Vec::new();
+    pub fn report(mut self) -> Vec<String> {
         for tgd in self.composition.tgds.iter().filter(|tgd| !tgd.nodes.is_empty()) {
             let fallback = tgd.nodes.iter().find_map(|id| self.placement.fallbacks.get(id));
             let heading = match (self.refused.get(&tgd.root).or(fallback), self.placement.engine(tgd.root)) {
@@ -265,19 +269,9 @@ impl<'a> Dispatcher<'a> {
                 (None, Some(engine)) => format!("ran on {}", BACKENDS[engine].name),
                 (None, None) => format!("ran {EMBEDDED}"),
             };
-            match lines.iter_mut().find(|(known, _)| *known == heading) {
-                Some((_, names)) => names.push(written(&tgd.target).into()),
-                None => lines.push((heading, vec![written(&tgd.target).into()])),
-            }
+            self.report.add(heading, &tgd.target);
         }
-        let line = |(heading, mut names): (String, Vec<String>)| {
-            const SHOWN: usize = 20;
-            let others = names.len().saturating_sub(SHOWN);
-            names.truncate(SHOWN);
-            let rest = if others == 0 { String::new() } else { format!(" and {others} more") };
-            format!("{heading}: {}{rest}", names.join(", "))
-        };
-        lines.into_iter().map(line).chain(self.published.clone()).collect()
+        self.report.lines()
     }
 }
 
@@ -331,8 +325,9 @@ impl Elsewhere for Dispatcher<'_> {
         if let Some(schema) = &program.settings.postgres.publish {
             self.monitor.begin("publishing in", &schema.into());
             postgres::publish(program, schema, &self.results)?;
-            let tables = exl_model::report::counted(self.results.len() as u64, "table");
-            self.published = Some(format!("published {tables} in the schema {schema}"));
+            self.results
+                .iter()
+                .for_each(|(name, _)| self.report.add(format!("published in the schema {schema}"), name));
         }
         Ok(())
     }

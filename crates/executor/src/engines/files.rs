@@ -7,15 +7,16 @@ use std::process::Command;
 
 use exl_compile::sql::{self, Dialect, Generator};
 use exl_data::write::{self, Output, OutputFormat};
-use exl_data::{Cell, DataFile, Progress, Rows};
+use exl_data::{Cell, DataFile, Progress, Reader, Rows};
 use exl_kernel::Columns;
 use exl_mappings::Composition;
 use exl_model::period::Frequency;
 use exl_model::schema::{DimType, Dimension};
-use exl_model::source::ReadOptions;
+use exl_model::source::{ReadOptions, Source};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
+use super::plain::PlainFiles;
 use super::process::{Process, Scratch};
 use super::sql::{Collector, Connection, Layout, SqlEngine, Wire, out_of_range};
 use super::{Backend, Engine, Ran};
@@ -36,9 +37,10 @@ pub static SPARK: Backend = Backend {
 };
 
 const DONE: &str = "exl: done";
+const MADE: &str = "exl: made";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+pub enum Kind {
     DuckDb,
     Spark,
 }
@@ -97,6 +99,9 @@ fn start_spark<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 
     // Tables must stay in the scratch folder, whatever catalog the site has.
     conf["spark.sql.catalogImplementation"] = "in-memory".into();
     conf["spark.sql.warehouse.dir"] = location(&scratch.path().join("warehouse")).into();
+    // Otherwise a row with too many cells would pass unseen.
+    conf["spark.sql.csv.parser.columnPruning.enabled"] = "false".into();
+    conf["spark.sql.ansi.enabled"] = "true".into();
     for direction in ["Read", "Write"] {
         conf[format!("spark.sql.parquet.datetimeRebaseModeIn{direction}")] = "CORRECTED".into();
     }
@@ -117,6 +122,21 @@ fn location(path: &Path) -> String {
 impl Files {
     fn new(kind: Kind, dialect: &'static Dialect, process: Process, scratch: Scratch) -> Files {
         Files { kind, dialect, process, scratch, folders: FxHashMap::default(), count: 0 }
+    }
+
+    /// Runs a statement that may fail, and returns whether it made the table or view.
+    fn attempt(&mut self, statement: &str, made: &str) -> Result<bool> {
+        let request = match self.kind {
+            Kind::DuckDb => {
+                format!(
+                    ".bail off\n{statement};\nSELECT '{MADE}' FROM (SELECT count(*) FROM (DESCRIBE {made}));\n.bail on\n.print {DONE}\n"
+                )
+            }
+            Kind::Spark => format!("{}\n", json!({ "attempt": statement })),
+        };
+        let is_made = self.process.ask(&request, DONE)?.contains(MADE);
+        self.process.forget_messages();
+        Ok(is_made)
     }
 
     /// A new name in the scratch folder, which is the program's working folder.
@@ -159,6 +179,15 @@ impl Connection for Files {
             Kind::Spark => format!("parquet.`{}`", location(&folder).replace('`', "``")),
         };
         self.execute(&format!("CREATE VIEW {} AS SELECT {columns} FROM {files}", layout.table)).map(drop)
+    }
+
+    fn adopt(&mut self, layout: &Layout, source: &Source, reader: &Reader) -> Result<bool> {
+        let Some(files) = PlainFiles::of(source, reader.files()) else { return Ok(false) };
+        // No cube can have this name, since one in a program ends at its line.
+        let view = self.dialect.table(&format!("\n{}", self.fresh()));
+        let create =
+            format!("{} AS {}", self.create(&layout.table), files.query(&view, layout, self.kind, self.dialect));
+        Ok(self.attempt(&files.view(&view, self.kind, self.dialect), &view)? && self.attempt(&create, &layout.table)?)
     }
 
     fn remove(&mut self, table: &str) -> Result<()> {

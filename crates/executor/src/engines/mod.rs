@@ -3,8 +3,10 @@
 mod dispatcher;
 mod files;
 mod placement;
+mod plain;
 mod postgres;
 mod process;
+mod report;
 mod sql;
 mod sqlite;
 
@@ -50,6 +52,14 @@ enum Ran {
     Refused(String),
 }
 
+#[derive(PartialEq, Eq)]
+enum Streamed {
+    /// The source must be read here, and put.
+    Not,
+    InChunks,
+    ByTheEngine,
+}
+
 /// A session. Dropping it ends whatever it started and removes whatever it made.
 trait Engine: Send {
     fn put(&mut self, relation: &Relation, rows: &Columns) -> Result<()>;
@@ -64,9 +74,15 @@ trait Engine: Send {
         Ok(())
     }
 
-    /// Takes in a source without holding it in this process. Returns whether it could.
-    fn stream(&mut self, _relation: &Relation, _source: &Source, _reader: &Reader, _read: &Progress) -> Result<bool> {
-        Ok(false)
+    /// Takes in a source without holding it in this process.
+    fn stream(
+        &mut self,
+        _relation: &Relation,
+        _source: &Source,
+        _reader: &Reader,
+        _read: &Progress,
+    ) -> Result<Streamed> {
+        Ok(Streamed::Not)
     }
 
     /// The number of keys at which an assertion holds, if it is known to hold at all of them.

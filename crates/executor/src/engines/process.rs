@@ -122,6 +122,11 @@ impl Process {
         Err(self.failure())
     }
 
+    /// Drops what the program has said so far, which would be mistaken for the cause of a later fault.
+    pub fn forget_messages(&mut self) {
+        _ = self.messages.set_len(0).and_then(|()| self.messages.rewind());
+    }
+
     /// The error of a program that has stopped, with the last of what it said.
     fn failure(&mut self) -> Error {
         const LINES: usize = 8;

@@ -1,5 +1,6 @@
 """Reads Spark's settings and then statements from standard input, each as a line of JSON, and runs them."""
 
+import contextlib
 import json
 import sys
 
@@ -12,7 +13,13 @@ def main() -> None:
     spark.sparkContext.setLogLevel("OFF")
     print("exl: done", flush=True)
     for line in sys.stdin.buffer:
-        spark.sql(json.loads(line))
+        match json.loads(line):
+            case {"attempt": statement}:
+                with contextlib.suppress(Exception):
+                    spark.sql(statement)
+                    print("exl: made")
+            case statement:
+                spark.sql(statement)
         print("exl: done", flush=True)
 
 

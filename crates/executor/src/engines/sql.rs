@@ -11,7 +11,7 @@ use exl_model::schema::{DimType, Dimension, Member};
 use exl_model::source::Source;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Engine, Ran, Relation};
+use super::{Engine, Ran, Relation, Streamed};
 use crate::{Error, Result};
 
 /// The rows of a streamed source that are held at once.
@@ -214,6 +214,15 @@ impl<'a, C: Connection + 'a> SqlEngine<'a, C> {
         Ok(None)
     }
 
+    /// A source without a tuple is left for the reader to explain.
+    fn adopt(&mut self, layout: &Layout, source: &Source, reader: &Reader) -> Result<bool> {
+        if !self.connection.adopt(layout, source, reader)? {
+            return Ok(false);
+        }
+        let has_rows = self.answer(&format!("SELECT 1 AS one FROM {} LIMIT 1", layout.table), "one")?.is_some();
+        if has_rows { Ok(true) } else { self.connection.remove(&layout.table).map(|()| false) }
+    }
+
     /// Sends a source's rows in chunks, as the reader gives them.
     fn pour(&mut self, layout: &Layout, reader: &Reader, progress: &Progress) -> Result<()> {
         let (mut chunk, mut is_first) = (Collector::new(layout.types.len()).rows, true);
@@ -296,7 +305,13 @@ impl<'a, C: Connection + 'a> Engine for SqlEngine<'a, C> {
         self.connection.remove(&self.layout(relation).table)
     }
 
-    fn stream(&mut self, relation: &Relation, source: &Source, reader: &Reader, progress: &Progress) -> Result<bool> {
+    fn stream(
+        &mut self,
+        relation: &Relation,
+        source: &Source,
+        reader: &Reader,
+        progress: &Progress,
+    ) -> Result<Streamed> {
         let dialect = self.generator.dialect;
         let layout = self.layout(relation);
         let merged = match &source.combine {
@@ -305,21 +320,24 @@ impl<'a, C: Connection + 'a> Engine for SqlEngine<'a, C> {
             Some(function @ (Aggregate::Sum | Aggregate::Avg | Aggregate::Min | Aggregate::Max)) => {
                 Some(format!("{}(value)", function.name()))
             }
-            Some(_) => return Ok(false),
+            Some(_) => return Ok(Streamed::Not),
         };
         // No cube can have this name, since one in a program ends at its line.
         let raw = Layout::new(dialect, dialect.table(&format!("{}\nrows", relation.name)), relation);
         let filled = if merged.is_some() { &raw } else { &layout };
-        if !self.connection.adopt(filled, source, reader)? {
+        let streamed = if self.adopt(filled, source, reader)? {
+            Streamed::ByTheEngine
+        } else {
             self.pour(filled, reader, progress)?;
-        }
-        let Some(merged) = merged else { return self.refuse_repeats(&layout, reader).map(|()| true) };
+            Streamed::InChunks
+        };
+        let Some(merged) = merged else { return self.refuse_repeats(&layout, reader).map(|()| streamed) };
         let (keys, groups) = grouping(&layout);
         let query =
             format!("SELECT {keys}{merged} AS value FROM {}{groups} HAVING abs({merged}) <= {:e}", raw.table, f64::MAX);
         let ran = self.create(&layout.table, &query)?;
         self.connection.remove(&raw.table)?;
-        Ok(matches!(ran, Ran::Done))
+        Ok(if let Ran::Done = ran { streamed } else { Streamed::Not })
     }
 
     fn holds(&mut self, assertion: usize) -> Result<Option<usize>> {
