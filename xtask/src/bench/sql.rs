@@ -1,5 +1,0 @@
-//! The generated SQL on real engines.
-
-use super::Bench;
-
-pub fn run(_bench: &mut Bench) {}
