@@ -1,1 +1,8 @@
+//! `exl explain` and `exl compile`.
 
+mod corpus;
+mod explain;
+mod random;
+mod results;
+mod sql;
+mod support;

@@ -1,0 +1,69 @@
+//! Spark takes long to start, so each test starts it once.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+
+use super::failures::wait_for;
+use super::server::free_port;
+use super::{assert_agrees, assert_runs_everything, everything, streaming};
+use crate::sandbox::Sandbox;
+
+#[test]
+fn spark_runs_every_operator() {
+    // The tables are tiny, so compiling code for each query would take most of the time.
+    let settings = "[spark.conf]\n\"spark.sql.shuffle.partitions\" = 1\n\"spark.sql.codegen.wholeStage\" = false\n\
+                    \"spark.sql.codegen.factoryMode\" = \"NO_CODEGEN\"\n\"spark.sql.adaptive.enabled\" = false\n";
+    assert_runs_everything(&Sandbox::new(&[("main.exl", &everything(2)), ("exl.toml", settings)]), "spark");
+}
+
+/// A master or a worker, which ends with all that it started.
+struct Daemon(Child);
+
+impl Daemon {
+    fn start(sandbox: &Sandbox, name: &str, class: &str, arguments: &[&str]) -> Daemon {
+        let log = std::fs::File::create(sandbox.path(&format!("{name}.log"))).unwrap();
+        let mut command = Command::new("spark-class");
+        command.arg(format!("org.apache.spark.deploy.{class}")).args(["--host", "127.0.0.1"]);
+        command.args(["--webui-port", &free_port().to_string()]).args(arguments);
+        command
+            .env("SPARK_LOCAL_IP", "127.0.0.1")
+            .env("SPARK_LOCAL_DIRS", sandbox.root())
+            .env("SPARK_SCALA_VERSION", "2.13");
+        command.env("SPARK_MASTER_OPTS", "-Dspark.master.rest.enabled=false");
+        Daemon(command.process_group(0).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap())
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        _ = Command::new("kill").args(["-s", "KILL", "--", &format!("-{}", self.0.id())]).status();
+        _ = self.0.wait();
+    }
+}
+
+#[test]
+fn a_job_runs_on_a_master_with_two_workers() {
+    let (sandbox, read) = streaming::other_formats();
+    sandbox.write("main.exl", sandbox.read("main.exl") + streaming::PROGRAM);
+    sandbox.write("sales.csv", streaming::large_file());
+    let port = free_port().to_string();
+    let master = format!("spark://127.0.0.1:{port}");
+    let _master = Daemon::start(&sandbox, "master", "master.Master", &["--port", &port]);
+    let _workers = ["first", "second"].map(|name| {
+        let folder = sandbox.path(name).display().to_string();
+        Daemon::start(
+            &sandbox,
+            name,
+            "worker.Worker",
+            &["--cores", "1", "--memory", "1g", "--work-dir", &folder, &master],
+        )
+    });
+    wait_for(|| (sandbox.read("master.log").matches("Registering worker").count() >= 2).then_some(()));
+    let conf = "\"spark.driver.host\" = \"127.0.0.1\"\n\"spark.sql.shuffle.partitions\" = 2";
+    sandbox.write("exl.toml", format!("[spark]\nmaster = \"{master}\"\nscratch = \".\"\n[spark.conf]\n{conf}"));
+    let expected = [format!("read by spark: {read}, SALES, MERGED"), "ran on spark: MIXED, BY_QUARTER".into()];
+    assert_eq!(assert_agrees(&sandbox, "spark", &[]), expected);
+    for worker in ["first.log", "second.log"] {
+        assert!(sandbox.read(worker).contains("Asked to launch executor"), "{}", sandbox.read(worker));
+    }
+}
