@@ -8,7 +8,7 @@ mod postgres;
 mod random;
 #[path = "../../e2e/targets/results.rs"]
 mod results;
-mod server;
+pub mod server;
 mod spark;
 mod streaming;
 

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use exl_compile::Target;
+use exl_compile::{File, Target, Unsupported, wrangle};
+use exl_model::program::Program;
 
 use crate::project::{self, ProjectArgs, SelectionArgs};
 
@@ -29,9 +30,23 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
     names.try_map(|name| Target::from_name(&name).ok_or("it is not a target"))
 }
 
+/// The code of the wrangle files, then that of the cubes. A target without the former takes their rows as inputs.
+fn files(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsupported>> {
+    let has_only_tables = program.cubes.is_empty() && !program.tables.is_empty();
+    let mut files = Vec::new();
+    if has_only_tables || (!program.tables.is_empty() && wrangle::TARGETS.contains(&target)) {
+        let text = wrangle::script(&program.tables, target).map_err(|refused| vec![refused])?;
+        files.push(File { name: "wrangle.sql".into(), text });
+    }
+    if !has_only_tables {
+        files.extend(exl_compile::program(program, target)?);
+    }
+    Ok(files)
+}
+
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let program = project::load(&args.project, &args.selection)?;
-    let files = match exl_compile::program(&program, args.target) {
+    let files = match files(&program, args.target) {
         Ok(files) => files,
         Err(refused) => {
             for step in refused {
