@@ -190,10 +190,11 @@ impl Checker<'_> {
             Flatten => Type::array(self.elements(first, Want::Array, user)?.element()?),
             Join => self.elements(first, Want::Scalar, user).map(|_| Kind::String.into())?,
             First | Last | Get => optional(first.ty.element()?),
-            Distinct => first.ty.clone(),
+            Distinct => Type::array(first.ty.element()?),
             Entries => {
-                let value = first.ty.fields().map_or_else(|| first.ty.clone(), |fields| fields.any_value());
-                let examples = first.ty.fields().into_iter().flat_map(|fields| &fields.named).take(8);
+                let map = first.ty.struct_variant().unwrap_or_else(|| first.ty.clone());
+                let value = map.fields().map_or_else(|| map.clone(), |fields| fields.any_value());
+                let examples = map.fields().into_iter().flat_map(|fields| &fields.named).take(8);
                 let key = Type { examples: examples.map(|field| field.name.clone()).collect(), ..Kind::String.into() };
                 Type::array(Type::record([("key".into(), key), ("value".into(), value)]))
             }

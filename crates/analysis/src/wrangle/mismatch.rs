@@ -39,8 +39,8 @@ impl Want {
                 Want::Text => ty.kind == Kind::String,
                 Want::Boolean => ty.kind == Kind::Boolean,
                 Want::Scalar => ty.is_scalar(),
-                Want::Array => matches!(ty.kind, Kind::Array(_)),
-                Want::Struct => ty.fields().is_some(),
+                Want::Array => ty.element().is_some(),
+                Want::Struct => ty.fields().is_some() || ty.struct_variant().is_some(),
             }
     }
 

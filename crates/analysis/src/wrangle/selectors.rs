@@ -32,6 +32,8 @@ impl Checker<'_> {
     /// `root` is given for a first step.
     fn step(&mut self, parent: &Type, step: &Step, span: Span, root: Option<Root>) -> Type {
         let mismatch = |message: String| Diagnostic::new(Code::TypeMismatch, span, message);
+        let variant = parent.struct_variant().filter(|_| matches!(step, Step::Key(_)));
+        let parent = variant.as_ref().unwrap_or(parent);
         let diagnostic = match (&parent.kind, step) {
             (Kind::Null | Kind::Unseen, Step::Key(key)) => {
                 self.checked.has_unseen_fields |= parent.kind == Kind::Unseen;

@@ -109,16 +109,16 @@ impl Writer<'_> {
             let fits = writer.matches(text, &expression);
             let iso = writer.iso_text(text, &expression, &groups, pattern.has_time());
             let iso = writer.fill("CASE WHEN {0} THEN {1} END", &[&fits, &iso], Kind::String);
-            let converted = match pattern.parts().contains(&Part::Offset) && pattern.has_time() {
-                true => "CAST({0} AS timestamptz) AT TIME ZONE 'UTC'",
-                false => "CAST({0} AS {T})",
+            let (duckdb, converted) = match pattern.parts().contains(&Part::Offset) && pattern.has_time() {
+                true => ("make_timestamp(epoch_us(TRY_CAST({0} AS TIMESTAMPTZ)))", "CAST({0} AS timestamptz) AT TIME ZONE 'UTC'"),
+                false => ("TRY_CAST({0} AS {T})", "CAST({0} AS {T})"),
             };
             // PostgreSQL has no cast that gives null, so the day is checked against its month.
             let postgres = format!(
                 "CASE WHEN CAST(split_part(split_part({{0}}, ' ', 1), '-', 3) AS integer) <= extract(day FROM \
                  CAST(substring({{0}} FROM '^[0-9]+-[0-9]+') || '-01' AS date) + interval '1 month - 1 day') THEN {converted} END"
             );
-            writer.fill_one(["TRY_CAST({0} AS {T})", "TRY_CAST({0} AS {T})", &postgres], &[&iso], ty.clone())
+            writer.fill_one([duckdb, "TRY_CAST({0} AS {T})", &postgres], &[&iso], ty.clone())
         })
     }
 

@@ -180,7 +180,7 @@ impl Writer<'_> {
     }
 
     fn each(&mut self, traversal: Traversal, array: NodeId, body: NodeId, ty: &Type) -> Written<Term> {
-        let array = self.term(array)?;
+        let array = self.term(array).map(|array| self.narrowed(array, Type::array_variant))?;
         if is_null(&array.ty) {
             return Ok(self.null(ty));
         }

@@ -18,7 +18,18 @@ impl Writer<'_> {
             return Ok(self.fill(if function == Max { "greatest({0})" } else { "least({0})" }, &[&list], ty.clone()));
         }
         let mut terms = operands.iter().map(|operand| self.term(*operand)).collect::<Written<Vec<Term>>>()?;
+        match function {
+            Defined | ToString | ToInt | ToDouble | ToBoolean => {}
+            Entries => terms[0] = self.narrowed(terms[0].clone(), Type::struct_variant),
+            _ => terms[0] = self.narrowed(terms[0].clone(), Type::array_variant),
+        }
         let element = terms[0].ty.element().unwrap_or_default();
+        if function == Flatten
+            && self.engine != Engine::Postgres
+            && let Some(inner) = element.array_variant()
+        {
+            terms[0] = self.coerced(terms[0].clone(), &Type::array(inner));
+        }
         let gives_nothing = match function {
             Defined => false,
             Max | Min | Avg | Sum | Subtract | First | Last | Get if is_null(&element) => true,

@@ -40,7 +40,7 @@ impl Writer<'_> {
             (Engine::Spark, SourceFormat::Delimited) => Err("a CSV source".into()),
             (Engine::Postgres, _) => self.postgres_json(source, format, &files),
             (_, SourceFormat::Delimited | SourceFormat::Parquet) => Ok(self.tabular(format, &files, &record)),
-            (Engine::DuckDb, _) => Ok((String::new(), self.duckdb_json(source, &files, &record))),
+            (Engine::DuckDb, _) => Ok((String::new(), self.duckdb_json(source, format, &files, &record))),
             (Engine::Spark, _) => Ok(self.spark_json(source, format, &files, &record)),
         }
     }
@@ -104,12 +104,17 @@ impl Writer<'_> {
         format!("SELECT {}({array}) AS {RECORD} FROM {from}", self.pick(["unnest", "explode", "json_array_elements"]))
     }
 
-    fn duckdb_json(&mut self, source: &FileSource, files: &[String], record: &Type) -> String {
+    fn duckdb_json(&mut self, source: &FileSource, format: SourceFormat, files: &[String], record: &Type) -> String {
         let (column, ty) =
             if source.at.is_empty() { (RECORD, record.clone()) } else { ("document", document_type(source, record)) };
-        let largest = if source.at.is_empty() { "" } else { ", maximum_object_size = 1073741824" };
+        let largest = if source.at.is_empty() && format != SourceFormat::JsonDocument {
+            ""
+        } else {
+            ", maximum_object_size = 1073741824"
+        };
         let (paths, name) = (self.paths(files).join(", "), self.dialect.string(&self.type_name(&ty)));
-        let layout = if matches!(source.at.first(), Some(Step::Index(_))) { "unstructured" } else { "auto" };
+        // Left to itself, DuckDB would take the features of a GeoJSON file as its rows.
+        let layout = if format == SourceFormat::JsonArray { "array" } else { "unstructured" };
         let from = format!(
             "read_json([{paths}], format = '{layout}', records = false, columns = {{{column}: {name}}}{largest})"
         );
@@ -145,10 +150,11 @@ impl Writer<'_> {
         let is_lines = format == SourceFormat::JsonLines;
         let (setup, from) = self.spark_views(files, "text", if is_lines { "" } else { ", wholetext 'true'" });
         let from = format!("{from} WHERE trim(value) <> ''");
-        let ty = if is_lines && source.at.is_empty() { record.clone() } else { document_type(source, record) };
+        let is_record = source.at.is_empty() && format != SourceFormat::JsonArray;
+        let ty = if is_record { record.clone() } else { document_type(source, record) };
         let schema = self.text(&self.type_name(&ty));
         let parsed = self.fill("from_json(value, {0}, map('mode', 'FAILFAST'))", &[&schema], ty);
-        match is_lines && source.at.is_empty() {
+        match is_record {
             true => (setup, format!("SELECT {} AS {RECORD} FROM {from}", parsed.sql)),
             false => (setup, self.elements(source, parsed, &from)),
         }
@@ -180,13 +186,9 @@ impl Writer<'_> {
                 "(SELECT CAST(string_agg(line, ' ' ORDER BY place) AS json) AS document FROM {lines} GROUP BY file ORDER BY file) AS documents"
             ),
         };
-        let records = match (source.at.is_empty(), is_lines) {
-            (true, true) => format!("SELECT document AS {RECORD} FROM {documents}"),
-            (true, false) => {
-                let array = "CASE json_typeof(document) WHEN 'array' THEN document ELSE json_build_array(document) END";
-                format!("SELECT json_array_elements({array}) AS {RECORD} FROM {documents}")
-            }
-            (false, _) => {
+        let records = match source.at.is_empty() && format != SourceFormat::JsonArray {
+            true => format!("SELECT document AS {RECORD} FROM {documents}"),
+            false => {
                 self.elements(source, Term::new("document", document_type(source, &self.table.record)), &documents)
             }
         };

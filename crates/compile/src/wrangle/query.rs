@@ -78,7 +78,8 @@ impl Writer<'_> {
         }
         let mut parent = Term::new(RECORD, lifted(table));
         if let Some(index) = table.explode {
-            let (array, previous) = (&self.columns[index], name(steps.len()));
+            let array = Term::new(&self.columns[index], table[table.attributes[index].value].ty.clone());
+            let (array, previous) = (self.narrowed(array, Type::array_variant).sql, name(steps.len()));
             let elements = self.pick(["unnest", "explode", "json_array_elements"]);
             steps.push(match is_null(&table[table.attributes[index].value].ty) {
                 true => format!("SELECT *, {array} AS element FROM {previous} WHERE false"),

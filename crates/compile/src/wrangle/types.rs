@@ -99,16 +99,33 @@ impl Writer<'_> {
             Engine::Postgres if !term.ty.is_scalar() => self.unpacked(&term.tight(), to),
             _ if are_flat(&term.ty) && are_flat(to) => self.fill("CAST({0} AS {T})", &[&term], to.clone()),
             Engine::DuckDb if name == "JSON" => self.fill("to_json({0})", &[&term], to.clone()),
+            Engine::DuckDb => self.fill("from_json(to_json({0}), {1})", &[&term, &self.schema(to)], to.clone()),
             _ => {
-                let quoted = format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""));
-                let schema = self.text(&if self.engine == Engine::DuckDb { quoted } else { format!("v {name}") });
-                let template = match self.engine {
-                    Engine::DuckDb => "from_json(to_json({0}), {1})",
-                    _ => "from_json(to_json(named_struct('v', {0})), {1}).v",
-                };
-                self.fill(template, &[&term, &schema], to.clone())
+                let schema = self.text(&format!("v {name}"));
+                self.fill("from_json(to_json(named_struct('v', {0})), {1}).v", &[&term, &schema], to.clone())
             }
         }
+    }
+
+    /// A value whose type varies, as the array or the struct that it can be. Any other value stays as it is.
+    pub fn narrowed(&mut self, term: Term, variant: fn(&Type) -> Option<Type>) -> Term {
+        let Some(ty) = variant(&term.ty) else { return term };
+        let json = self.fill_one(["CAST({0} AS VARCHAR)", "to_json({0})", "CAST({0} AS text)"], &[&term], Kind::String);
+        // Some publishers write an empty object as `[]`.
+        let json = if ty.fields().is_some() {
+            self.fill("CASE {0} WHEN '[]' THEN '{}' ELSE {0} END", &[&json], Kind::String)
+        } else {
+            json
+        };
+        let schema = self.schema(&ty);
+        self.fill_one(["from_json({0}, {1})", "from_json({0}, {1})", "CAST({0} AS json)"], &[&json, &schema], ty)
+    }
+
+    /// A type as `from_json` takes it.
+    fn schema(&self, ty: &Type) -> Term {
+        let name = self.type_name(ty);
+        let as_json = || format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""));
+        self.text(&if self.engine == Engine::DuckDb { as_json() } else { name.clone() })
     }
 
     /// Takes steps of a selector.
@@ -123,6 +140,10 @@ impl Writer<'_> {
             return self.unpacked(&path, &steps.iter().fold(from.ty, |ty, step| step_type(&ty, step)));
         }
         steps.iter().fold(from, |parent, step| {
+            let parent = self.narrowed(
+                parent,
+                if matches!(step, Step::Key(_)) { Type::struct_variant } else { Type::array_variant },
+            );
             let ty = step_type(&parent.ty, step);
             match (step, parent.ty.fields()) {
                 _ if is_null(&parent.ty) => self.null(&ty),

@@ -52,9 +52,10 @@ impl<'a> Writer<'a> {
         for table in tables {
             for node in &table.nodes {
                 if let Op::Call(Function::Entries, operands) = &node.op
-                    && let Kind::Struct(fields) = &table[operands[0]].ty.kind
+                    && let ty = &table[operands[0]].ty
+                    && let Kind::Struct(fields) = ty.struct_variant().unwrap_or_else(|| ty.clone()).kind
                 {
-                    maps.push(fields.clone());
+                    maps.push(fields);
                 }
             }
         }

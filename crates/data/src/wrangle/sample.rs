@@ -1,6 +1,6 @@
 //! The types of a source's records, from its first megabytes or from all of it.
 
-use exl_model::wrangle::{Extent, FileSource, Sample, SourceFormat, Type};
+use exl_model::wrangle::{Extent, FileSource, Sample, Type};
 
 use super::json::Block;
 use super::shape::{KEYS_IN_ALL, Shape};
@@ -51,7 +51,7 @@ impl Survey {
                 Sample { problem: Some(error.into_problem(input)), ..Sample::default() }
             }
         };
-        Sample { files: paths, format: stream.format.unwrap_or(SourceFormat::JsonLines), ..sample }
+        Sample { files: paths, format: stream.format(sample.records), ..sample }
     }
 
     /// Tells whether it read everything.

@@ -35,7 +35,9 @@ pub struct Stream {
     /// How many bytes of the current file's text have been read.
     decoded: Progress,
     /// Of the first file, once its first piece has been read.
-    pub(super) format: Option<SourceFormat>,
+    format: Option<SourceFormat>,
+    /// Whether some file had more than one document to search for `at`.
+    has_many_documents: bool,
 }
 
 enum Open {
@@ -72,6 +74,7 @@ impl Stream {
             progress: progress.clone(),
             decoded: Progress::default(),
             format: None,
+            has_many_documents: false,
         }
     }
 
@@ -81,10 +84,11 @@ impl Stream {
                 let (content, format) = match open {
                     Open::Json(frames) => {
                         let block = frames.next_block().map_err(|error| error.in_file(file))?;
-                        let is_lines = self.format.is_none() && block.as_ref().is_some_and(Block::is_json_lines);
+                        self.has_many_documents |= frames.documents > 1;
+                        let is_array = self.source.at.is_empty() && block.as_ref().is_some_and(Block::is_in_array);
                         (
                             block.map(Content::Json),
-                            if is_lines { SourceFormat::JsonLines } else { SourceFormat::JsonDocuments },
+                            if is_array { SourceFormat::JsonArray } else { SourceFormat::JsonDocument },
                         )
                     }
                     Open::Table(table, columns, format) => {
@@ -99,6 +103,15 @@ impl Stream {
             let Some(file) = self.files.get(self.opened).cloned() else { return Ok(None) };
             self.opened += 1;
             self.current = Some((file.name.as_str().into(), self.open(&file)?));
+        }
+    }
+
+    /// The format of what has been read, which held this many records.
+    pub(super) fn format(&self, records: u64) -> SourceFormat {
+        let is_many = self.has_many_documents || (self.source.at.is_empty() && records > self.opened as u64);
+        match self.format {
+            Some(SourceFormat::JsonDocument) if is_many => SourceFormat::JsonLines,
+            format => format.unwrap_or_default(),
         }
     }
 

@@ -105,7 +105,10 @@ impl<'a> Document<'a> {
             fields.extend(earlier.map(|attribute| (attribute.name.clone(), table[attribute.value].ty.clone())));
         }
         let attributes = fields.len();
-        for field in selection.types.last()?.fields().into_iter().flat_map(|known| &known.named) {
+        let parent = selection.types.last()?;
+        for field in
+            parent.struct_variant().as_ref().unwrap_or(parent).fields().into_iter().flat_map(|known| &known.named)
+        {
             if !fields[..attributes].iter().any(|(name, _)| *name == field.name) {
                 fields.push((field.name.clone(), field.ty.clone()));
             }

@@ -179,6 +179,8 @@ impl<'a> Scope<'a> {
                 },
                 (Hop::Index(index), Value::Array(elements)) => element_at(elements, *index),
                 (_, Value::Null) => break,
+                // Some publishers write an empty object as `[]`.
+                (Hop::Key(..), Value::Array([])) => return Ok(Value::Null),
                 _ => return Err(self.dead_end(node, taken, value)),
             };
         }

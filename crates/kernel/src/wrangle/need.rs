@@ -4,7 +4,7 @@ use exl_model::wrangle::{Function, NodeId, Op, Operator, Root, Stage, Step, Tabl
 
 use super::value::same_key;
 
-/// With nothing in it, a single value is still read, and an array or an object is read as an empty one.
+/// With nothing in it, a single value is still read, and an array or an object is read without its contents.
 #[derive(Clone, Debug, Default)]
 pub struct Need {
     pub is_whole: bool,

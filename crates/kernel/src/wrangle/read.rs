@@ -53,7 +53,8 @@ impl<'a> Reader<'a> {
 
     fn array<'t: 'a>(&mut self, cursor: &mut Cursor<'t>, need: &'a Need) -> Result<&'a [Value<'a>], Broken> {
         let Some(need) = (if need.is_whole { Some(need) } else { need.element.as_deref() }) else {
-            return cursor.skip().map(|()| &[][..]);
+            let is_empty = !cursor.clone().enter_array()?;
+            return cursor.skip().map(|()| if is_empty { &[][..] } else { &[Value::Null] });
         };
         let start = self.elements.len();
         let mut has_more = cursor.enter_array()?;

@@ -130,6 +130,7 @@ pub fn call<'a>(function: Function, arguments: &[Value<'a>], arena: &'a Bump) ->
         Function::Distinct => arrays::distinct(elements()?, arena),
         Function::Sort => arrays::sorted(elements()?, elements()?, arena)?,
         Function::Cumsum => arrays::running_totals(elements()?, arena)?,
+        Function::Entries if matches!(first, Value::Array([])) => first,
         Function::Entries => {
             let Value::Struct(fields) = first else { return Err(mismatch(0, "a struct")) };
             let entry = |field: &Field<'a>| {

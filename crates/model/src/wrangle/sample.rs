@@ -40,10 +40,13 @@ pub struct Sample {
 /// How the first file holds its records, for engines that must be told.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SourceFormat {
+    /// Documents one after another, usually one on each line.
     #[default]
     JsonLines,
-    /// An array, or documents that span lines.
-    JsonDocuments,
+    /// One array of records.
+    JsonArray,
+    /// One document in each file.
+    JsonDocument,
     Delimited,
     Spreadsheet,
     Parquet,

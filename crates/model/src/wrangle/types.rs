@@ -90,9 +90,25 @@ impl Type {
         !matches!(self.kind, Kind::Array(_) | Kind::Struct(_) | Kind::Varied(_))
     }
 
+    /// Where the type varies, the array among its kinds. The run checks that the value is one.
+    pub fn array_variant(&self) -> Option<Type> {
+        self.variant(|kind| matches!(kind, Kind::Array(_)))
+    }
+
+    /// Where the type varies, the struct among its kinds.
+    pub fn struct_variant(&self) -> Option<Type> {
+        self.variant(|kind| matches!(kind, Kind::Struct(_)))
+    }
+
+    fn variant(&self, is_wanted: fn(&Kind) -> bool) -> Option<Type> {
+        let Kind::Varied(variants) = &self.kind else { return None };
+        variants.iter().find(|variant| is_wanted(&variant.kind)).map(|variant| variant.clone().optional_if(true))
+    }
+
     /// The type of an array's elements, or of what an open type may hold.
     pub fn element(&self) -> Option<Type> {
         match &self.kind {
+            Kind::Varied(_) => self.array_variant()?.element(),
             Kind::Array(element) => Some(Type::clone(element)),
             _ => self.is_open().then(|| self.kind.clone().into()),
         }
@@ -110,6 +126,7 @@ impl Type {
         match step {
             _ if self.is_open() => self.element(),
             Step::Index(_) => Some(self.element()?.optional_if(true)),
+            Step::Key(_) if let Some(variant) = self.struct_variant() => variant.step(step),
             Step::Key(key) => Some(self.fields()?.get(key)?.clone().optional_if(self.is_optional)),
         }
     }

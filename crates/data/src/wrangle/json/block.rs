@@ -30,11 +30,9 @@ impl Block {
         self.text.len()
     }
 
-    /// Whether its first record is a line of its own.
-    pub fn is_json_lines(&self) -> bool {
-        let first_line = self.text.trim_start().lines().next().unwrap_or_default();
-        let mut cursor = Cursor::new(first_line.trim_end());
-        self.layout == Layout::Sequence && cursor.skip().is_ok() && cursor.is_at_end()
+    /// Whether its records are the elements of an array.
+    pub fn is_in_array(&self) -> bool {
+        self.layout != Layout::Sequence
     }
 
     pub fn records(&self) -> Records<'_> {

@@ -27,6 +27,8 @@ pub struct Frames {
     /// The most steps of `at` that were found, and the keys where the next one should be.
     reached: usize,
     keys_there: Vec<String>,
+    /// How many documents have been searched for `at`.
+    pub documents: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +44,15 @@ impl Frames {
     /// Indexes in `at` count from the start.
     pub fn new(reader: Box<dyn Read + Send>, at: &[Step]) -> Frames {
         let state = if at.is_empty() { State::Start } else { State::AfterValue };
-        Frames { window: Window::new(reader), at: at.to_vec(), state, path: vec![], reached: 0, keys_there: vec![] }
+        Frames {
+            window: Window::new(reader),
+            at: at.to_vec(),
+            state,
+            path: vec![],
+            reached: 0,
+            keys_there: vec![],
+            documents: 0,
+        }
     }
 
     /// Hands on records as they arrive. Otherwise blocks are full, and where they end depends on the data alone.
@@ -180,7 +190,10 @@ impl Frames {
                     Error::new("broken JSON: there is more after the array of records").at_line(self.window.line)
                 );
             }
-            None => return Ok(State::BeforeValue),
+            None => {
+                self.documents += 1;
+                return Ok(State::BeforeValue);
+            }
         };
         if token != Some(close) && token != Some(b',') {
             self.parse(|_| Err(otherwise))?;
