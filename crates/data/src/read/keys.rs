@@ -29,6 +29,10 @@ pub struct KeyReader {
     uncoded: Vec<Name>,
     /// Whether the memo holds dates that only this file's order of day and month gives.
     pub is_bound_to_file: bool,
+    /// How many cells the memo has been asked about.
+    look_ups: usize,
+    /// Set once a full memo has shown that the texts seldom repeat.
+    skips_memo: bool,
 }
 
 impl KeyReader {
@@ -42,8 +46,10 @@ impl KeyReader {
         out: &mut Vec<i64>,
     ) -> Result<(), Fault> {
         if self.memo.is_full() {
-            *self = KeyReader::default();
+            let skips_memo = self.look_ups < 3 * self.codes.len();
+            *self = KeyReader { skips_memo, ..KeyReader::default() };
         }
+        self.look_ups += rows.len();
         match (place, ty) {
             (KeyPlace::Column(column), DimType::Text) => self.texts(context, column, dictionary, rows, out),
             (KeyPlace::Column(column), DimType::Int) => ints(context, column, rows, out),
@@ -64,7 +70,11 @@ impl KeyReader {
         rows: &[u32],
         out: &mut Vec<i64>,
     ) -> Result<(), Fault> {
-        let KeyReader { memo, codes, uncoded, .. } = self;
+        let KeyReader { memo, codes, uncoded, skips_memo, .. } = self;
+        if *skips_memo {
+            codes.clear();
+            uncoded.clear();
+        }
         let mut number = |cell: Cell<'_>| {
             uncoded.push(text_member(context, cell)?);
             Ok((codes.len() + uncoded.len() - 1) as i32)
@@ -76,6 +86,7 @@ impl KeyReader {
             #[inline(always)]
             |cell| {
                 let number = match cell {
+                    _ if *skips_memo => number(cell),
                     Cell::Text(text) => memo.get_or(text, || number(cell)),
                     Cell::Int(code) => memo.get_or(itoa::Buffer::new().format(code), || number(cell)),
                     _ => memo.get_or(&cell.to_string(), || number(cell)),
@@ -84,7 +95,8 @@ impl KeyReader {
             },
         )?;
         if !uncoded.is_empty() {
-            dictionary.encode(uncoded.drain(..), codes);
+            dictionary.encode(uncoded, codes);
+            uncoded.clear();
         }
         out.iter_mut().for_each(|number| *number = codes[*number as usize].into());
         Ok(())
@@ -144,6 +156,7 @@ impl KeyReader {
 
 fn text_member(context: &Context<'_>, cell: Cell<'_>) -> Result<Name> {
     match context.origin.bare_key(cell) {
+        Cell::Text(text) if !text.is_empty() && text.is_ascii() => Ok(text.into()),
         cell if cell.is_blank() => Ok(text::normalized(named_blank(context)?).into()),
         Cell::Text(text) => Ok(text::normalized(text).into()),
         Cell::Nested(_) => {

@@ -6,19 +6,19 @@ use rustc_hash::FxBuildHasher;
 
 use crate::Result;
 
-/// A hash table with linear probing, at most a quarter full, so that the first slot nearly always answers.
+/// A hash table with linear probing, kept so empty that the first slot nearly always answers.
 pub struct Memo {
     /// Positions in `entries`. The entry at 0 marks a free slot, and matches nothing.
     slots: Vec<u32>,
     entries: Vec<Entry>,
     /// The spellings too long for a fingerprint to hold.
-    long: Vec<Box<str>>,
+    long: Vec<u8>,
 }
 
 #[derive(Clone, Copy)]
 struct Entry {
     print: Fingerprint,
-    /// Its position in `long`, if it is there.
+    /// Where it starts in `long`, if it is there.
     long: u32,
     value: i32,
 }
@@ -37,16 +37,17 @@ impl Fingerprint {
     #[inline(always)]
     fn of(bytes: &[u8]) -> Fingerprint {
         let length = bytes.len();
-        let (head, tail) = if length > SHORT {
+        let (head, tail) = if (2..=8).contains(&length) {
+            // Overlapping pairs cover any of these lengths without a branch, which shuffled codes would mispredict.
+            let pair = |at: usize| u64::from(u16::from_le_bytes([bytes[at], bytes[at + 1]]));
+            let last = length - 2;
+            (pair(0) | pair(last.min(2)) << 16, pair(last.min(4)) | pair(last) << 16)
+        } else if length > SHORT {
             (FxBuildHasher.hash_one(bytes), 0)
         } else if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
             (u64::from_le_bytes(*head), u64::from_le_bytes(*tail))
-        } else if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
-            (u32::from_le_bytes(*head).into(), u32::from_le_bytes(*tail).into())
-        } else if length > 0 {
-            (u64::from(bytes[0]) | u64::from(bytes[length / 2]) << 8, bytes[length - 1].into())
         } else {
-            (0, 0)
+            (bytes.first().copied().unwrap_or(0).into(), 0)
         };
         Fingerprint { head, tail, length }
     }
@@ -67,14 +68,14 @@ impl Fingerprint {
 impl Default for Memo {
     fn default() -> Memo {
         let nothing = Entry { print: Fingerprint { head: 0, tail: 0, length: usize::MAX }, long: 0, value: 0 };
-        Memo { slots: vec![0; 64], entries: vec![nothing], long: vec![] }
+        Memo { slots: vec![0; 256], entries: vec![nothing], long: vec![] }
     }
 }
 
 impl Memo {
     /// Past this many spellings, a memo costs more in memory than it saves in time.
     pub fn is_full(&self) -> bool {
-        self.entries.len() > 1 << 19
+        self.entries.len() > 1 << 17 || self.long.len() > 16 << 20
     }
 
     #[inline(always)]
@@ -85,7 +86,9 @@ impl Memo {
             slot &= self.slots.len() - 1;
             let position = self.slots[slot];
             let entry = &self.entries[position as usize];
-            if entry.print.equals(print) && (text.len() <= SHORT || *self.long[entry.long as usize] == *text) {
+            if entry.print.equals(print)
+                && (text.len() <= SHORT || self.long[entry.long as usize..].starts_with(text.as_bytes()))
+            {
                 return Ok(entry.value);
             }
             if position == 0 {
@@ -100,8 +103,12 @@ impl Memo {
         let value = read()?;
         self.slots[slot] = self.entries.len() as u32;
         self.entries.push(Entry { print, long: self.long.len() as u32, value });
-        self.long.extend((text.len() > SHORT).then(|| text.into()));
-        if 4 * self.entries.len() > self.slots.len() {
+        if text.len() > SHORT {
+            self.long.extend_from_slice(text.as_bytes());
+        }
+        // A small table can afford more free slots and still stay in the cache.
+        let slots_per_entry = if self.entries.len() < 4096 { 16 } else { 4 };
+        if slots_per_entry * self.entries.len() > self.slots.len() {
             self.grow();
         }
         Ok(value)

@@ -209,7 +209,7 @@ impl<'a> Reader<'a> {
             Member::Period(period) => period.ordinal,
             Member::Text(text) => {
                 let mut codes = vec![];
-                self.dictionaries[column].encode([text.clone()], &mut codes);
+                self.dictionaries[column].encode(&mut [text.clone()], &mut codes);
                 codes[0].into()
             }
         }

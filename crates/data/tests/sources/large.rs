@@ -73,6 +73,30 @@ fn batches_do_not_depend_on_the_number_of_threads() {
 }
 
 #[test]
+fn texts_keep_their_codes_when_there_are_very_many() {
+    let folder = tempfile::tempdir().unwrap();
+    let keys = || (0..200_000).chain(0..50_000);
+    std::fs::write(
+        folder.path().join("x.csv"),
+        format!("k,value\n{}", String::from_iter(keys().map(|key| format!("{key},1\n")))),
+    )
+    .unwrap();
+    let source = cube(folder.path(), "x.csv", "k: text");
+    let (reader, mut codes) = (Reader::new(&source, &NoTables).unwrap(), vec![]);
+    let collect = |more: Vec<i64>| {
+        codes.extend(more);
+        Ok::<(), exl_data::Error>(())
+    };
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    one_thread
+        .install(|| reader.read(&Default::default(), |_: &mut (), batch| Ok(batch.keys[0].clone()), collect))
+        .unwrap();
+    let texts = reader.dictionary(0).texts_from(0);
+    assert_eq!(texts.len(), 200_000);
+    assert!(codes.iter().map(|&code| texts[code as usize].parse::<i32>().unwrap()).eq(keys()));
+}
+
+#[test]
 fn a_json_field_may_first_appear_late() {
     let text = rows(|number| format!("{{\"k\": {number}, \"note\": \"no value yet\"}}")) + r#"{"Value": 2, "K": 7}"#;
     assert_eq!(read("x.json", text, "k: int"), Ok(vec![("7".into(), 2.0)]));
