@@ -14,19 +14,23 @@ fn present<'a>(elements: &[Value<'a>]) -> impl Iterator<Item = Value<'a>> {
     elements.iter().copied().filter(|element| !element.is_null())
 }
 
-#[inline]
-pub fn extreme<'a>(elements: &[Value<'a>], side: Ordering) -> Outcome<Value<'a>> {
-    let mut best = Value::Null;
-    for element in present(elements) {
-        if best.is_null() || order(element, best)? == side {
-            best = element;
+/// The one that lies on this side of the other. A null gives way to any value.
+#[inline(always)]
+pub fn better<'a>(best: Value<'a>, next: Value<'a>, side: Ordering) -> Outcome<Value<'a>> {
+    match (best, next) {
+        // Data makes the comparison unpredictable, so doubles go without a branch.
+        (Value::Double(best), Value::Double(next)) => {
+            Ok(Value::Double(if side.is_gt() { best.max(next) } else { best.min(next) }))
         }
+        (_, Value::Null) => Ok(best),
+        (_, Value::Array(_) | Value::Struct(_)) => Err(Fault::mismatch(next, "a single value")),
+        (Value::Null, _) => Ok(next),
+        _ => Ok(if order(next, best)? == side { next } else { best }),
     }
-    if matches!(best, Value::Array(_) | Value::Struct(_)) {
-        Err(Fault::mismatch(best, "a single value"))
-    } else {
-        Ok(best)
-    }
+}
+
+pub fn extreme<'a>(elements: &[Value<'a>], side: Ordering) -> Outcome<Value<'a>> {
+    elements.iter().try_fold(Value::Null, |best, next| better(best, *next, side))
 }
 
 #[inline]

@@ -1,5 +1,6 @@
 //! One table's statements on one record.
 
+use std::cmp::Ordering as Side;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -27,6 +28,8 @@ pub struct Program {
 enum Code {
     Select(Root, Box<[Hop]>),
     ToDate(NodeId, DatePattern, bool),
+    /// `max` or `min` of values that are listed in the program, which need no array.
+    Extreme(Box<[NodeId]>, Side),
     Plain,
 }
 
@@ -45,6 +48,14 @@ impl Program {
         let code = table.nodes.iter().map(|node| match &node.op {
             Op::Select(root, steps) => Code::Select(*root, steps.iter().map(hop).collect()),
             Op::ToDate(operand, pattern) => Code::ToDate(*operand, pattern.clone(), pattern.has_time()),
+            Op::Call(function @ (Function::Max | Function::Min), operands)
+                if let Op::Array(elements) = &table[operands[0]].op =>
+            {
+                Code::Extreme(
+                    elements.as_slice().into(),
+                    if *function == Function::Max { Side::Greater } else { Side::Less },
+                )
+            }
             _ => Code::Plain,
         });
         let mut depths: Vec<usize> = Vec::with_capacity(table.nodes.len());
@@ -214,8 +225,12 @@ impl<'a> Scope<'a> {
     }
 
     fn compute(&self, node: NodeId, code: &Code, element: &Value<'a>) -> Outcome<Value<'a>> {
-        if let Code::ToDate(operand, pattern, has_time) = code {
-            return casts::to_date(self.value(*operand, element)?, pattern, *has_time, self.arena);
+        match code {
+            Code::Extreme(elements, side) => return self.extreme(elements, *side, element),
+            Code::ToDate(operand, pattern, has_time) => {
+                return casts::to_date(self.value(*operand, element)?, pattern, *has_time, self.arena);
+            }
+            Code::Select(..) | Code::Plain => {}
         }
         match &self.table[node].op {
             Op::Array(elements) => self.values(elements, element).map(Value::Array),
@@ -224,6 +239,15 @@ impl<'a> Scope<'a> {
             Op::Binary(operator, left, right) => self.binary(*operator, *left, *right, element),
             op => self.other(op, element),
         }
+    }
+
+    #[inline(always)]
+    fn extreme(&self, nodes: &[NodeId], side: Side, element: &Value<'a>) -> Outcome<Value<'a>> {
+        let mut best = Value::Null;
+        for node in nodes {
+            best = arrays::better(best, self.value(*node, element)?, side)?;
+        }
+        Ok(best)
     }
 
     #[inline(never)]

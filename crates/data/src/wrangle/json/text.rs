@@ -58,13 +58,44 @@ pub(super) fn plain_run(bytes: &[u8], mut at: usize) -> usize {
         }
         at += 16;
     }
-    at + bytes[at..].iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20)).count()
+    at + bytes[at..].iter().take_while(|byte| IS_PLAIN[usize::from(**byte)]).count()
 }
 
 /// Appends a text as a JSON string.
-#[inline]
+#[inline(always)]
 pub fn write_text(text: &str, out: &mut Vec<u8>) {
-    let mut rest = text.as_bytes();
+    const SHORT: usize = 16;
+    let bytes = text.as_bytes();
+    if bytes.len() > SHORT {
+        return write_escaped(bytes, out);
+    }
+    // Most texts are short keys and codes. Checking them while they are copied spares two calls.
+    let start = out.len();
+    out.extend_from_slice(&[b'"'; SHORT + 2]);
+    let mut is_plain = true;
+    for (slot, byte) in out[start + 1..].iter_mut().zip(bytes) {
+        *slot = *byte;
+        is_plain &= IS_PLAIN[usize::from(*byte)];
+    }
+    out.truncate(if is_plain { start + bytes.len() + 2 } else { start });
+    if !is_plain {
+        write_escaped(bytes, out);
+    }
+}
+
+/// For each byte, whether a string holds it as it is.
+const IS_PLAIN: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut control = 0;
+    while control < 0x20 {
+        table[control] = false;
+        control += 1;
+    }
+    (table[b'"' as usize], table[b'\\' as usize]) = (false, false);
+    table
+};
+
+fn write_escaped(mut rest: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
     loop {
         let (plain, after) = rest.split_at(plain_run(rest, 0));
