@@ -25,6 +25,18 @@ impl Checker<'_> {
             ty = self.step(&ty, step, *span, (index == 0).then_some(root));
             types.push(ty.clone());
         }
+        let is_blind = |((step, _), parent): &(&(Step, Span), &Type)| {
+            matches!((step, &parent.kind), (Step::Key(_), Kind::Null | Kind::Unseen))
+        };
+        if let Some(((step, span), parent)) = selector.steps.iter().zip(&types).skip(skipped).find(is_blind) {
+            self.checked.has_unseen_fields |= parent.kind == Kind::Unseen;
+            let place = if parent.kind == Kind::Unseen { "sample" } else { "source" };
+            let message = format!("cannot check the field `{step}`: its parent has no value in the {place}");
+            self.report(Diagnostic {
+                severity: Severity::Warning,
+                ..Diagnostic::new(Code::UnknownField, *span, message)
+            });
+        }
         self.checked.selections.push(Selection { expr, root, types });
         self.node(Op::Select(root, selector.path().split_off(skipped)), ty)
     }
@@ -35,14 +47,6 @@ impl Checker<'_> {
         let variant = parent.struct_variant().filter(|_| matches!(step, Step::Key(_)));
         let parent = variant.as_ref().unwrap_or(parent);
         let diagnostic = match (&parent.kind, step) {
-            (Kind::Null | Kind::Unseen, Step::Key(key)) => {
-                self.checked.has_unseen_fields |= parent.kind == Kind::Unseen;
-                let place = if parent.kind == Kind::Unseen { "sample" } else { "source" };
-                let message = format!(
-                    "cannot tell if there is a field `{key}`: what would hold it is empty throughout the {place}"
-                );
-                Diagnostic { severity: Severity::Warning, ..Diagnostic::new(Code::UnknownField, span, message) }
-            }
             _ if let Some(ty) = parent.step(step) => return ty,
             (Kind::Struct(fields), Step::Key(key)) => {
                 self.checked.has_unseen_fields |= fields.is_partial;

@@ -208,7 +208,7 @@ impl Writer<'_> {
         for field in record.fields().into_iter().flat_map(|fields| &fields.named) {
             let cell = Term::new(self.dialect.identifier(&field.name), field.ty.clone());
             let template = match (format, &field.ty.kind) {
-                (SourceFormat::Delimited, Kind::String) => "CASE WHEN trim({0}) <> '' THEN {0} END",
+                (SourceFormat::Delimited, Kind::String) => "NULLIF(trim({0}), '')",
                 // Every cell has been checked, so one that does not fit marks a missing value.
                 (SourceFormat::Delimited, _) => "TRY_CAST(NULLIF(replace(lower(trim({0})), ',', '.'), 'nan') AS {T})",
                 _ => "CAST({0} AS {T})",

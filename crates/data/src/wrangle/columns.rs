@@ -113,7 +113,7 @@ impl Column {
         let Cell::Text(text) = cell else { return cell };
         match text.trim() {
             text if self.rules.is_marked(text) => Cell::Empty,
-            _ if self.reading == Reading::Text => cell,
+            text if self.reading == Reading::Text => Cell::Text(text),
             text => {
                 self.rules.read(text, self.reading).unwrap_or(if number::is_missing(text) { Cell::Empty } else { cell })
             }
