@@ -102,3 +102,22 @@ fn compiled_scripts_run_by_themselves() {
         assert!(!output.status.success() && said.contains("the assertion wrong fails at geo = IT, n = 5"), "{said}");
     }
 }
+
+#[test]
+fn engines_work_side_by_side() {
+    let program = "cube X(k: int) -> v from values ((1, 1))\nA := X + 1\nB := X + 2";
+    let sandbox = Sandbox::new(&[("main.exl", program), ("exl.toml", "[engines]\nB = \"sqlite\"")]);
+    let path = std::env::var("PATH").unwrap();
+    // Each program starts only once the other has been called, and gives up if it never is.
+    for (own, other) in [("duckdb", "sqlite3"), ("sqlite3", "duckdb")] {
+        let root = sandbox.root().display();
+        let wait = format!(
+            "for _ in $(seq 300); do [ -e {root}/{other} ] && PATH='{path}' exec {own} \"$@\"; sleep 0.1; done"
+        );
+        sandbox.write(&format!("bin/{own}"), format!("#!/bin/sh\ntouch {root}/{own}\n{wait}\n"));
+        server::output_of(std::process::Command::new("chmod").arg("+x").arg(sandbox.path(&format!("bin/{own}"))));
+    }
+    let path = format!("{}:{path}", sandbox.path("bin").display());
+    server::output_of(sandbox.command(&["run", "--engine", "duckdb"]).env("PATH", path));
+    assert_eq!([sandbox.read("out/A.csv"), sandbox.read("out/B.csv")], ["k,value\n1,2\n", "k,value\n1,3\n"]);
+}

@@ -1,316 +1,225 @@
-//! Hands each tgd to its engine. A cube stays on the engine that computed it, and is fetched only if it is a result or
-//! something elsewhere reads it.
+//! Gives each tgd to its engine's worker as soon as what it reads is under way, so that engines work side by side with
+//! each other and with the embedded one. Jobs are queued in dependency order, so none waits for a later one.
+//!
+//! A cube stays on the engine that computed it, and is fetched only if it is a result or something elsewhere reads it.
 
-use exl_data::Reader;
-use exl_kernel::{Columns, Cube, Kernel, Listing, Verdict};
+use std::collections::BTreeSet;
+use std::sync::mpsc::{self, Sender};
+
+use exl_kernel::{Cube, Verdict};
 use exl_mappings::{Composition, Graph, Tgd};
 use exl_model::Name;
-use exl_model::expr::{NodeId, Op, mappings_in};
-use exl_model::program::Definition;
-use exl_model::settings::EMBEDDED;
+use exl_model::expr::{NodeId, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::placement::{EngineId, Placement};
-use super::report::Report;
-use super::{BACKENDS, Engine, Ran, Relation, Streamed, postgres};
-use crate::{Elsewhere, Error, Monitor, Result, sources};
-
-struct Session<'a> {
-    engine: Box<dyn Engine + 'a>,
-    cubes: FxHashSet<NodeId>,
-    mappings: FxHashSet<Name>,
-}
-
-/// What an engine must be handed, and what it must then compute, each in dependency order.
-#[derive(Default)]
-struct Needs {
-    handed: Vec<NodeId>,
-    computed: Vec<NodeId>,
-}
+use super::postgres;
+use super::worker::{Job, answer};
+use crate::{Elsewhere, Monitor, Result};
 
 pub struct Dispatcher<'a> {
     composition: &'a Composition<'a>,
     graph: &'a Graph<'a>,
     placement: &'a Placement,
     monitor: &'a Monitor,
+    queues: Vec<Sender<Job<'a>>>,
     /// By their roots.
     tgds: FxHashMap<NodeId, &'a Tgd>,
-    fetched: FxHashSet<NodeId>,
-    /// How many tgds and assertions will still read a relation on an engine.
+    /// What the embedded engine takes from the others.
+    delivered: FxHashSet<NodeId>,
+    /// The relations that an engine has, or will have once it has done its jobs.
+    present: FxHashSet<(EngineId, NodeId)>,
+    /// How many jobs that are not yet queued will read a relation on an engine.
     readers: FxHashMap<(EngineId, NodeId), usize>,
-    sessions: Vec<Option<Session<'a>>>,
-    /// For what an engine refuses, and for the offenders of an assertion.
-    kernel: Kernel,
-    kernel_mappings: FxHashSet<Name>,
-    refused: FxHashMap<NodeId, String>,
+    /// The engines that read each relation.
+    destinations: FxHashMap<NodeId, Vec<EngineId>>,
+    /// For each relation that is not yet under way, the tgds that wait for it; and for each of those, for how many.
+    waiters: FxHashMap<NodeId, Vec<NodeId>>,
+    awaited: FxHashMap<NodeId, usize>,
+    ready: BTreeSet<NodeId>,
     results: Vec<(Name, Cube)>,
-    report: Report,
 }
 
 impl<'a> Dispatcher<'a> {
-    pub fn new(composition: &'a Composition<'a>, placement: &'a Placement, monitor: &'a Monitor) -> Dispatcher<'a> {
+    /// There is a queue for each kind of engine.
+    pub fn new(
+        composition: &'a Composition<'a>,
+        placement: &'a Placement,
+        monitor: &'a Monitor,
+        queues: Vec<Sender<Job<'a>>>,
+    ) -> Dispatcher<'a> {
         let graph = composition.graph;
+        let tgds = || composition.tgds.iter().filter(|tgd| !tgd.nodes.is_empty());
         let mut dispatcher = Dispatcher {
             composition,
             graph,
             placement,
             monitor,
-            tgds: composition.tgds.iter().filter(|tgd| !tgd.nodes.is_empty()).map(|tgd| (tgd.root, tgd)).collect(),
-            fetched: graph.program.results.iter().filter_map(|name| graph.cube(name)).collect(),
+            queues,
+            tgds: tgds().map(|tgd| (tgd.root, tgd)).collect(),
+            delivered: FxHashSet::default(),
+            present: FxHashSet::default(),
             readers: FxHashMap::default(),
-            sessions: BACKENDS.iter().map(|_| None).collect(),
-            kernel: Kernel::default(),
-            kernel_mappings: FxHashSet::default(),
-            refused: FxHashMap::default(),
+            destinations: FxHashMap::default(),
+            waiters: FxHashMap::default(),
+            awaited: FxHashMap::default(),
+            ready: BTreeSet::new(),
             results: Vec::new(),
-            report: Report::default(),
         };
-        let by_tgds = dispatcher.tgds.keys().map(|root| (placement.engine(*root), dispatcher.reads(*root)));
-        let by_assertions =
-            graph.assertions.iter().map(|operands| (dispatcher.checker(), dispatcher.relations(operands)));
-        for (engine, reads) in by_tgds.chain(by_assertions).collect::<Vec<_>>() {
-            for read in reads {
-                if let Some(engine) = engine {
-                    *dispatcher.readers.entry((engine, read)).or_default() += 1;
-                }
-                if placement.engine(read) != engine {
-                    dispatcher.fetched.insert(read);
-                }
-            }
+        for result in graph.program.results.iter().filter_map(|name| graph.cube(name)) {
+            dispatcher.expect_read(None, result);
+        }
+        for read in graph.assertions.iter().flat_map(|operands| relations(composition, operands)) {
+            dispatcher.expect_read(placement.checker(), read);
+        }
+        for tgd in tgds() {
+            dispatcher.expect_tgd(tgd.root);
         }
         dispatcher
     }
 
-    /// The engine that checks assertions.
-    fn checker(&self) -> Option<EngineId> {
-        self.placement.default.filter(|engine| BACKENDS[*engine].streams_sources)
+    fn expect_tgd(&mut self, root: NodeId) {
+        let (engine, mut reads) = (self.placement.engine(root), self.reads(root));
+        reads.iter().for_each(|read| self.expect_read(engine, *read));
+        if engine.is_some() {
+            reads.retain(|read| !self.is_source(*read));
+            reads.iter().for_each(|read| self.waiters.entry(*read).or_default().push(root));
+            self.awaited.insert(root, reads.len());
+            self.ready.extend(reads.is_empty().then_some(root));
+        }
     }
 
-    /// Those of the nodes that have relations, each once.
-    fn relations<'n>(&self, nodes: impl IntoIterator<Item = &'n NodeId>) -> Vec<NodeId> {
-        let mut relations: Vec<NodeId> =
-            nodes.into_iter().copied().filter(|id| self.composition.relation(*id).is_some()).collect();
-        relations.sort_unstable();
-        relations.dedup();
-        relations
+    fn expect_read(&mut self, reader: Option<EngineId>, id: NodeId) {
+        let is_new = match reader {
+            None => self.delivered.insert(id),
+            Some(engine) => {
+                let readers = self.readers.entry((engine, id)).or_default();
+                *readers += 1;
+                *readers == 1
+            }
+        };
+        if is_new {
+            self.destinations.entry(id).or_default().extend(reader);
+            if let Some(home) = self.placement.engine(id).filter(|home| Some(*home) != reader) {
+                *self.readers.entry((home, id)).or_default() += 1;
+            }
+        }
+    }
+
+    /// Each engine reads for itself the sources that it needs.
+    fn is_source(&self, id: NodeId) -> bool {
+        matches!(self.graph[id].op, Op::Cube(_))
     }
 
     /// The relations that a node's tgd reads.
     fn reads(&self, root: NodeId) -> Vec<NodeId> {
         let nodes = self.tgds.get(&root).into_iter().flat_map(|tgd| &tgd.nodes);
-        self.relations(nodes.flat_map(|id| &self.graph[*id].operands))
+        relations(self.composition, nodes.flat_map(|id| &self.graph[*id].operands))
     }
 
-    /// What an engine needs before it has these relations, leaving out what `is_there`.
-    fn needs(&self, engine: EngineId, mut pending: Vec<NodeId>, is_there: impl Fn(NodeId) -> bool) -> Needs {
-        let (mut needs, mut seen) = (Needs::default(), FxHashSet::default());
+    /// The nearest cubes at or below these relations that pass through the embedded engine.
+    fn handed(&self, mut pending: Vec<NodeId>) -> Vec<NodeId> {
+        let (mut handed, mut seen) = (Vec::new(), FxHashSet::default());
         while let Some(id) = pending.pop() {
-            if !seen.insert(id) || is_there(id) {
+            match self.placement.engine(id) {
+                _ if !seen.insert(id) || self.is_source(id) => {}
+                Some(_) if !self.delivered.contains(&id) => pending.extend(self.reads(id)),
+                _ => handed.push(id),
+            }
+        }
+        handed.sort_unstable();
+        handed
+    }
+
+    /// A worker that has gone is noticed when its answer is awaited.
+    fn queue(&self, engine: EngineId, job: Job<'a>) {
+        _ = self.queues[engine].send(job);
+    }
+
+    /// Queues a job that reads these relations, with what must come before and after it.
+    fn queue_reading(&mut self, engine: EngineId, reads: &[NodeId], job: Job<'a>) {
+        for &id in reads {
+            if !self.present.insert((engine, id)) {
                 continue;
             }
-            if self.placement.engine(id) != Some(engine) || self.fetched.contains(&id) {
-                needs.handed.push(id);
-            } else {
-                needs.computed.push(id);
-                pending.extend(self.reads(id));
+            match self.placement.engine(id) {
+                Some(home) => {
+                    let (reply, cube) = mpsc::channel();
+                    self.queue_reading(home, &[id], Job::Fetch(id, reply));
+                    self.queue(engine, Job::Receive(id, cube));
+                }
+                None => self.queue(engine, Job::Read(id)),
             }
         }
-        needs.handed.sort_unstable();
-        needs.computed.sort_unstable();
-        needs
-    }
-
-    fn relation(&self, id: NodeId) -> Relation {
-        let name = self.composition.relation(id).expect("only a relation crosses to or from an engine").clone();
-        Relation { name, dims: self.graph[id].dims.clone(), member: None }
-    }
-
-    fn session(&mut self, engine: EngineId) -> Result<&mut Session<'a>> {
-        let slot = &mut self.sessions[engine];
-        match slot {
-            Some(session) => Ok(session),
-            None => {
-                self.monitor.begin("starting", &BACKENDS[engine].name.into());
-                let (cubes, mappings) = Default::default();
-                Ok(slot.insert(Session { engine: (BACKENDS[engine].start)(self.composition)?, cubes, mappings }))
-            }
-        }
-    }
-
-    fn put(&mut self, engine: EngineId, id: NodeId, cube: &Cube) -> Result<()> {
-        let relation = self.relation(id);
-        let session = self.session(engine)?;
-        if session.cubes.insert(id) {
-            session.engine.put(&relation, &cube.columns()?)?;
-        }
-        Ok(())
-    }
-
-    fn put_mappings(&mut self, engine: EngineId, names: Vec<&Name>) -> Result<()> {
-        let (program, monitor) = (self.graph.program, self.monitor);
-        let session = self.session(engine)?;
-        for mapping in program.mappings.iter().filter(|mapping| names.contains(&&mapping.name)) {
-            if let (Some(structure), true) = (&mapping.source.structure, session.mappings.insert(mapping.name.clone()))
-            {
-                let relation =
-                    Relation { name: mapping.name.clone(), dims: structure.dims(), member: structure.measure.ty };
-                session.engine.put(&relation, &sources::read_mapping(program, &mapping.name, monitor)?.columns())?;
-            }
-        }
-        Ok(())
-    }
-
-    fn fetch(&mut self, engine: EngineId, id: NodeId) -> Result<Cube> {
-        let relation = self.relation(id);
-        self.monitor.begin("fetching", &relation.name);
-        Ok(Cube::from_columns(&relation.dims, self.session(engine)?.engine.get(&relation)?)?)
-    }
-
-    /// Brings relations to an engine. `cubes` are those of `Needs::handed`.
-    fn provide(&mut self, engine: EngineId, relations: Vec<NodeId>, cubes: &[Cube]) -> Result<()> {
-        let handed = self.needs(engine, relations.clone(), |_| false).handed;
-        let is_there = |id| self.sessions[engine].as_ref().is_some_and(|it| it.cubes.contains(&id));
-        let missing = self.needs(engine, relations, is_there);
-        for (id, cube) in handed.into_iter().zip(cubes).filter(|(id, _)| missing.handed.binary_search(id).is_ok()) {
-            self.put(engine, id, cube)?;
-        }
-        missing.computed.into_iter().try_for_each(|id| self.produce(engine, id))
-    }
-
-    fn release(&mut self, engine: EngineId, relations: Vec<NodeId>) -> Result<()> {
-        for id in relations {
+        self.queue(engine, job);
+        for &id in reads {
             let readers = self.readers.entry((engine, id)).or_default();
             *readers = readers.saturating_sub(1);
             if *readers == 0 {
-                let relation = self.relation(id);
-                self.session(engine)?.engine.forget(&relation)?;
+                self.queue(engine, Job::Forget(id));
             }
         }
-        Ok(())
     }
 
-    /// Computes one relation on an engine that has what it reads.
-    fn produce(&mut self, engine: EngineId, id: NodeId) -> Result<()> {
-        let produced = match self.tgds.get(&id) {
-            Some(tgd) => self.run(engine, tgd),
-            None => self.read(engine, id),
-        };
-        produced.map_err(|error| error.in_statement(self.graph.statement_name(id), self.graph.origin(id)))?;
-        self.session(engine)?.cubes.insert(id);
-        self.release(engine, self.reads(id))
-    }
-
-    fn read(&mut self, engine: EngineId, id: NodeId) -> Result<()> {
-        let (program, monitor, relation) = (self.graph.program, self.monitor, self.relation(id));
-        let Some(Definition::Source(source)) = self.graph.listed(&relation.name).map(|cube| &cube.definition) else {
-            return Err(Error::new(format!("the program lacks the cube {}", relation.name)));
-        };
-        let provider = sources::provider(program);
-        let reader = Reader::new(source, &provider)?;
-        let session = self.session(engine)?;
-        let progress = monitor.begin_reading(&relation.name, reader.size());
-        match session.engine.stream(&relation, source, &reader, &progress)? {
-            Streamed::Not => {
-                self.put(engine, id, &sources::read_cube(program, &relation.name, source, monitor)?.cube)?
-            }
-            Streamed::InChunks => {}
-            Streamed::ByTheEngine => self.report.add(format!("read by {}", BACKENDS[engine].name), &relation.name),
+    fn mark_under_way(&mut self, id: NodeId) {
+        for waiter in self.waiters.remove(&id).unwrap_or_default() {
+            let awaited = self.awaited.entry(waiter).or_default();
+            *awaited -= 1;
+            self.ready.extend((*awaited == 0).then_some(waiter));
         }
-        Ok(())
     }
 
-    fn run(&mut self, engine: EngineId, tgd: &Tgd) -> Result<()> {
-        self.put_mappings(engine, self.composition.mappings(tgd))?;
-        self.monitor.begin("computing", &tgd.target);
-        let Ran::Refused(reason) = self.session(engine)?.engine.run(tgd)? else { return Ok(()) };
-        let mut cubes = FxHashMap::default();
-        for &id in &tgd.nodes {
-            let node = &self.graph[id];
-            let operands = self.operands(engine, &node.operands, &mut cubes)?;
-            self.load_mappings(node.op.mappings())?;
-            let in_statement =
-                |error| Error::from(error).in_statement(self.graph.statement_name(id), self.graph.origin(id));
-            cubes.insert(id, self.kernel.apply(node, &operands).map_err(in_statement)?.cube);
-        }
-        self.refused.insert(tgd.root, format!("{}: {reason}", BACKENDS[engine].name));
-        self.put(engine, tgd.root, &cubes[&tgd.root])
-    }
-
-    /// The cubes of constants, of an engine's relations, and of nodes that are `known`.
-    fn operands(&mut self, engine: EngineId, ids: &[NodeId], known: &mut FxHashMap<NodeId, Cube>) -> Result<Vec<Cube>> {
-        let mut cubes = Vec::new();
-        for &id in ids {
-            let cube = match (known.get(&id), &self.graph[id].op) {
-                (Some(cube), _) => cube.clone(),
-                (None, Op::Number(_)) => self.kernel.apply(&self.graph[id], &[])?.cube,
-                (None, _) => self.fetch(engine, id)?,
-            };
-            known.insert(id, cube.clone());
-            cubes.push(cube);
-        }
-        Ok(cubes)
-    }
-
-    fn load_mappings(&mut self, names: Vec<&Name>) -> Result<()> {
-        for name in names {
-            if self.kernel_mappings.insert(name.clone()) {
-                self.kernel.add_mapping(name.clone(), sources::read_mapping(self.graph.program, name, self.monitor)?);
+    /// Passes on the cubes that `handed` asked for, and queues every tgd that can then run.
+    pub fn advance(&mut self, reads: Vec<NodeId>, cubes: &[Cube]) {
+        for (id, cube) in self.handed(reads).into_iter().zip(cubes) {
+            if self.placement.engine(id).is_none() {
+                for engine in self.destinations.remove(&id).unwrap_or_default() {
+                    self.present.insert((engine, id));
+                    self.queue(engine, Job::Put(id, cube.clone()));
+                }
+                self.mark_under_way(id);
             }
         }
-        Ok(())
-    }
-
-    /// What ran where: a line for each engine, and one for each reason that kept a step from its engine.
-    pub fn report(mut self) -> Vec<String> {
-        for tgd in self.composition.tgds.iter().filter(|tgd| !tgd.nodes.is_empty()) {
-            let fallback = tgd.nodes.iter().find_map(|id| self.placement.fallbacks.get(id));
-            let heading = match (self.refused.get(&tgd.root).or(fallback), self.placement.engine(tgd.root)) {
-                (Some(reason), _) => format!("ran {EMBEDDED} ({reason})"),
-                (None, Some(engine)) => format!("ran on {}", BACKENDS[engine].name),
-                (None, None) => format!("ran {EMBEDDED}"),
-            };
-            self.report.add(heading, &tgd.target);
+        while let Some(root) = self.ready.pop_first() {
+            let engine = self.placement.engine(root).expect("only the tgds of outside engines wait");
+            self.queue_reading(engine, &self.reads(root), Job::Run(self.tgds[&root]));
+            self.present.insert((engine, root));
+            self.mark_under_way(root);
         }
-        self.report.lines()
     }
+}
+
+/// Those of the nodes that have relations, each once.
+fn relations<'n>(composition: &Composition, nodes: impl IntoIterator<Item = &'n NodeId>) -> Vec<NodeId> {
+    let relations: BTreeSet<NodeId> =
+        nodes.into_iter().copied().filter(|id| composition.relation(*id).is_some()).collect();
+    relations.into_iter().collect()
 }
 
 impl Elsewhere for Dispatcher<'_> {
     fn inputs(&self, node: NodeId) -> Option<Vec<NodeId>> {
-        Some(self.needs(self.placement.engine(node)?, self.reads(node), |_| false).handed)
+        self.placement.engine(node).map(|_| self.handed(self.reads(node)))
     }
 
     fn compute(&mut self, node: NodeId, inputs: &[Cube]) -> Result<Cube> {
         let engine = self.placement.engine(node).expect("`inputs` claimed the node");
-        self.provide(engine, self.reads(node), inputs)?;
-        self.produce(engine, node)?;
-        let cube = self.fetch(engine, node)?;
-        if !self.readers.contains_key(&(engine, node)) {
-            self.release(engine, vec![node])?;
-        }
-        Ok(cube)
+        self.advance(self.reads(node), inputs);
+        let (reply, cube) = mpsc::channel();
+        self.queue_reading(engine, &[node], Job::Fetch(node, reply));
+        answer(&cube)
     }
 
     fn check_inputs(&self, assertion: usize) -> Option<Vec<NodeId>> {
-        Some(self.needs(self.checker()?, self.relations(&self.graph.assertions[assertion]), |_| false).handed)
+        self.placement.checker().map(|_| self.handed(relations(self.composition, &self.graph.assertions[assertion])))
     }
 
     fn check(&mut self, assertion: usize, inputs: &[Cube]) -> Result<Verdict> {
-        let engine = self.checker().expect("`check_inputs` claimed the assertion");
-        let (operands, check) = (&self.graph.assertions[assertion], &self.graph.program.assertions[assertion].check);
-        self.provide(engine, self.relations(operands), inputs)?;
-        self.put_mappings(engine, mappings_in(check.condition.keys()))?;
-        let verdict = if let Some(checked) = self.session(engine)?.engine.holds(assertion)? {
-            let (keys, dictionaries) = (vec![Vec::new(); check.dims.len()], vec![Vec::new(); check.dims.len()]);
-            let nothing = Cube::from_columns(&check.dims, Columns { keys, dictionaries, values: Vec::new() })?;
-            Verdict { passed: true, checked, offenders: Listing::new(nothing)? }
-        } else {
-            let cubes = self.operands(engine, operands, &mut FxHashMap::default())?;
-            self.load_mappings(mappings_in(check.condition.keys()))?;
-            self.kernel.check(check, &cubes)?
-        };
-        self.release(engine, self.relations(operands))?;
-        Ok(verdict)
+        let engine = self.placement.checker().expect("`check_inputs` claimed the assertion");
+        let reads = relations(self.composition, &self.graph.assertions[assertion]);
+        self.advance(reads.clone(), inputs);
+        let (reply, verdict) = mpsc::channel();
+        self.queue_reading(engine, &reads, Job::Check(assertion, reply));
+        answer(&verdict)
     }
 
     fn stage(&mut self, name: &Name, cube: &Cube) -> Result<()> {
@@ -322,13 +231,8 @@ impl Elsewhere for Dispatcher<'_> {
 
     fn commit(&mut self) -> Result<()> {
         let program = self.graph.program;
-        if let Some(schema) = &program.settings.postgres.publish {
-            self.monitor.begin("publishing in", &schema.into());
-            postgres::publish(program, schema, &self.results)?;
-            self.results
-                .iter()
-                .for_each(|(name, _)| self.report.add(format!("published in the schema {schema}"), name));
-        }
-        Ok(())
+        let Some(schema) = &program.settings.postgres.publish else { return Ok(()) };
+        self.monitor.begin("publishing in", &schema.into());
+        postgres::publish(program, schema, &self.results)
     }
 }

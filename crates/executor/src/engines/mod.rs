@@ -9,6 +9,10 @@ mod process;
 mod report;
 mod sql;
 mod sqlite;
+mod worker;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
 
 use exl_data::{Progress, Reader};
 use exl_kernel::Columns;
@@ -107,7 +111,34 @@ pub fn run(program: &Program, options: &Options, engine: &str, monitor: &Monitor
     let placement = Placement::new(&graph, engine)?;
     let separates = |producer, consumer| placement.engine(producer) != placement.engine(consumer);
     let composition = exl_compile::sql::compose(&graph, &separates);
-    let mut dispatcher = Dispatcher::new(&composition, &placement, monitor);
-    let outcome = crate::run(&graph, options, Some(&mut dispatcher), monitor)?;
-    Ok((outcome, dispatcher.report()))
+    let (queues, jobs): (Vec<_>, Vec<_>) = BACKENDS.iter().map(|_| std::sync::mpsc::channel()).unzip();
+    let mut dispatcher = Dispatcher::new(&composition, &placement, monitor, queues);
+    dispatcher.advance(Vec::new(), &[]);
+    let has_failed = AtomicBool::new(false);
+    let (outcome, notes) = std::thread::scope(|scope| {
+        let composition = &composition;
+        let start = |(&backend, jobs): (_, Receiver<_>)| {
+            let jobs = jobs.into_iter().take_while(|_| !has_failed.load(Ordering::Relaxed));
+            scope.spawn(move || in_own_pool(|| worker::work(backend, composition, monitor, jobs)))
+        };
+        let workers: Vec<_> = BACKENDS.iter().zip(jobs).map(start).collect();
+        let outcome = crate::run(&graph, options, Some(&mut dispatcher), monitor);
+        drop(dispatcher);
+        if outcome.is_err() {
+            has_failed.store(true, Ordering::Relaxed);
+            process::interrupt();
+        }
+        let notes =
+            workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        (outcome, notes.collect::<Vec<_>>())
+    });
+    let outcome = outcome?;
+    let lines = report::lines(&composition, &placement, &notes, outcome.is_published);
+    Ok((outcome, lines))
+}
+
+/// The run waits for a worker on a thread of the common pool, which may be its only one.
+fn in_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let threads = rayon::current_num_threads() + 1;
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started").install(work)
 }

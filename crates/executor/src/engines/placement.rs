@@ -1,26 +1,20 @@
 //! Which engine computes each operator.
 
-use exl_data::Reader;
 use exl_mappings::{Graph, Statement, operator_name};
 use exl_model::expr::{NodeId, Op};
 use exl_model::names::listed;
-use exl_model::program::Definition;
 use exl_model::settings::EMBEDDED;
-use exl_model::source::{Input, Source};
 use rustc_hash::FxHashMap;
 
 use super::BACKENDS;
-use crate::{Error, Result, sources};
+use crate::{Error, Result};
 
 /// A position in `BACKENDS`.
 pub type EngineId = usize;
 
-/// A smaller source is quicker to check here than on an engine.
-const STREAMED_BYTES: u64 = 16 << 20;
-
 pub struct Placement {
     /// The engine of the run; `None` is the embedded one, here and below.
-    pub default: Option<EngineId>,
+    default: Option<EngineId>,
     engines: Vec<Option<EngineId>>,
     /// Why an operator that was meant for an outside engine runs embedded.
     pub fallbacks: FxHashMap<NodeId, String>,
@@ -40,12 +34,7 @@ impl Placement {
             let pinned = graph.names(id).iter().chain(statement).find_map(|name| pins.get(name.as_str()));
             let wanted = pinned.copied().unwrap_or(default);
             placement.engines.push(match (&graph[id].op, wanted) {
-                (Op::Number(_), _) | (_, None) => None,
-                (Op::Cube(name), Some(engine)) => {
-                    let source = graph.listed(name).map(|cube| &cube.definition);
-                    let is_large = matches!(source, Some(Definition::Source(source)) if is_large(graph, source));
-                    (BACKENDS[engine].streams_sources && is_large).then_some(engine)
-                }
+                (Op::Number(_) | Op::Cube(_), _) | (_, None) => None,
                 (_, Some(engine)) if (BACKENDS[engine].supports)(graph, id) => Some(engine),
                 (op, Some(engine)) => {
                     let reason = format!("{} cannot do this {}", BACKENDS[engine].name, operator_name(op));
@@ -55,6 +44,11 @@ impl Placement {
             });
         }
         Ok(placement)
+    }
+
+    /// The engine that checks assertions.
+    pub fn checker(&self) -> Option<EngineId> {
+        self.default.filter(|engine| BACKENDS[*engine].streams_sources)
     }
 
     pub fn engine(&self, id: NodeId) -> Option<EngineId> {
@@ -69,11 +63,4 @@ fn find(name: &str) -> Result<Option<EngineId>> {
         }
         found => Ok(found),
     }
-}
-
-/// A fault in the source is left for the reading of it to report.
-fn is_large(graph: &Graph, source: &Source) -> bool {
-    let provider = sources::provider(graph.program);
-    source.inputs.iter().any(|input| matches!(input, Input::Database(_)))
-        || Reader::new(source, &provider).is_ok_and(|reader| reader.size() >= STREAMED_BYTES)
 }

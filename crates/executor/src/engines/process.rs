@@ -24,6 +24,11 @@ pub fn abandon() {
     std::mem::forget(cleanups);
 }
 
+/// Stops the engines of a run that has failed, so that it need not wait for their work.
+pub fn interrupt() {
+    cleanups().iter_mut().rev().filter_map(Option::take).for_each(|cleanup| cleanup());
+}
+
 /// Something that is undone when this is dropped or the run is interrupted.
 pub struct Undo(usize);
 
