@@ -41,7 +41,7 @@ impl Checker<'_> {
         }
         if let Some(source) = source(self.file, context.path.parent().unwrap_or(Path::new(""))) {
             let format = context.sample.map(|sample| sample.format).unwrap_or_default();
-            self.checked.draft.source = TableSource::Files(source, format);
+            self.checked.draft.source = TableSource::Files(Box::new(source), format);
         }
         let Some(sample) = context.sample.filter(|_| self.checked.diagnostics.is_empty()) else { return };
         self.checked.draft.record = sample.record.clone();

@@ -44,10 +44,15 @@ impl Writer<'_> {
 
     /// `read` gets the text trimmed, and null for a blank one.
     fn checked_text(&mut self, value: Term, ty: &Type, read: impl FnOnce(&mut Self, &Term) -> Term) -> Term {
+        let filled = self.filled_text(value);
+        self.checked(&filled, ty, read)
+    }
+
+    /// The value as trimmed text, or null if that is empty.
+    pub fn filled_text(&mut self, value: Term) -> Term {
         let text = self.as_text(value);
         let trimmed = self.trimmed(&text);
-        let filled = self.fill("NULLIF({0}, '')", &[&trimmed], Kind::String);
-        self.checked(&filled, ty, read)
+        self.fill("NULLIF({0}, '')", &[&trimmed], Kind::String)
     }
 
     fn matches(&mut self, text: &Term, pattern: &str) -> Term {
@@ -62,21 +67,23 @@ impl Writer<'_> {
     fn read(&mut self, function: Function, text: &Term, ty: &Type) -> Term {
         let templates = match function {
             Function::ToBoolean => {
-                ["CASE WHEN lower({0}) IN ('true', 'yes', '1') THEN true WHEN lower({0}) IN ('false', 'no', '0') THEN false END";
-                    3]
+                ["CASE WHEN lower({0}) IN ('true', 'yes', '1') THEN true WHEN lower({0}) IN ('false', \
+                 'no', '0') THEN false END"; 3]
             }
             Function::ToInt => [
                 "CASE WHEN {1} THEN CASE WHEN {0} ILIKE '%e%' THEN TRY_CAST(trunc(TRY_CAST({0} AS DOUBLE)) AS BIGINT) \
                  ELSE TRY_CAST(regexp_replace(split_part({0}, '.', 1), '^[+-]?$', '0') AS BIGINT) END END",
                 "CASE WHEN {1} THEN CASE WHEN {0} ILIKE '%e%' THEN TRY_CAST(TRY_CAST({0} AS DOUBLE) AS BIGINT) \
                  ELSE TRY_CAST(TRY_CAST({0} AS DECIMAL(38, 18)) AS BIGINT) END END",
-                "CASE WHEN {1} THEN CASE WHEN trunc(CAST({0} AS numeric)) BETWEEN -9223372036854775808 AND 9223372036854775807 \
+                "CASE WHEN {1} THEN CASE WHEN trunc(CAST({0} AS numeric)) BETWEEN -9223372036854775808 \
+                 AND 9223372036854775807 \
                  THEN CAST(trunc(CAST({0} AS numeric)) AS bigint) END END",
             ],
             _ => [
                 "CASE WHEN {1} AND isfinite(TRY_CAST({0} AS DOUBLE)) THEN TRY_CAST({0} AS DOUBLE) END",
                 "CASE WHEN {1} AND abs(TRY_CAST({0} AS DOUBLE)) < double('inf') THEN TRY_CAST({0} AS DOUBLE) END",
-                "CASE WHEN {1} THEN CASE WHEN abs(CAST({0} AS numeric)) < 1.797e308 THEN CAST({0} AS double precision) END END",
+                "CASE WHEN {1} THEN CASE WHEN abs(CAST({0} AS numeric)) < 1.797e308 THEN CAST({0} AS \
+                 double precision) END END",
             ],
         };
         let is_decimal = self.matches(text, DECIMAL);
@@ -110,13 +117,17 @@ impl Writer<'_> {
             let iso = writer.iso_text(text, &expression, &groups, pattern.has_time());
             let iso = writer.fill("CASE WHEN {0} THEN {1} END", &[&fits, &iso], Kind::String);
             let (duckdb, converted) = match pattern.parts().contains(&Part::Offset) && pattern.has_time() {
-                true => ("make_timestamp(epoch_us(TRY_CAST({0} AS TIMESTAMPTZ)))", "CAST({0} AS timestamptz) AT TIME ZONE 'UTC'"),
+                true => (
+                    "make_timestamp(epoch_us(TRY_CAST({0} AS TIMESTAMPTZ)))",
+                    "CAST({0} AS timestamptz) AT TIME ZONE 'UTC'",
+                ),
                 false => ("TRY_CAST({0} AS {T})", "CAST({0} AS {T})"),
             };
             // PostgreSQL has no cast that gives null, so the day is checked against its month.
             let postgres = format!(
                 "CASE WHEN CAST(split_part(split_part({{0}}, ' ', 1), '-', 3) AS integer) <= extract(day FROM \
-                 CAST(substring({{0}} FROM '^[0-9]+-[0-9]+') || '-01' AS date) + interval '1 month - 1 day') THEN {converted} END"
+                 CAST(substring({{0}} FROM '^[0-9]+-[0-9]+') || '-01' AS date) + interval '1 month - 1 \
+                 day') THEN {converted} END"
             );
             writer.fill_one([duckdb, "TRY_CAST({0} AS {T})", &postgres], &[&iso], ty.clone())
         })

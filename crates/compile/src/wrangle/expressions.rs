@@ -2,7 +2,7 @@
 
 use exl_model::date_pattern::MICROS_PER_DAY;
 use exl_model::period::{Frequency, Period};
-use exl_model::wrangle::{Function, Kind, Literal, NodeId, Op, Operator, Root, Traversal, Type};
+use exl_model::wrangle::{Kind, Literal, NodeId, Op, Operator, Root, Traversal, Type};
 
 use super::Written;
 use super::types::{Engine, is_null};
@@ -10,6 +10,12 @@ use super::writer::{RECORD, Term, Writer};
 
 /// The engines' parsers refuse expressions much deeper than this.
 const MAX_DEPTH: usize = 200;
+
+pub const SECONDS_BETWEEN: [&str; 3] = [
+    "CAST((epoch_us({0}) - epoch_us({1})) / 1e6 AS {T})",
+    "CAST((unix_micros({0}) - unix_micros({1})) / 1e6 AS {T})",
+    "CAST(extract(epoch FROM {0} - {1}) AS {T})",
+];
 
 /// A PostgreSQL array from a query over `{rows}`. It is null for a null array, and empty if the query has no rows.
 pub fn collected(value: &str, order: &str, from: &str) -> String {
@@ -72,16 +78,13 @@ impl Writer<'_> {
                     [self.term_as(*condition, boolean)?, self.term_as(*then, ty)?, self.term_as(*otherwise, ty)?];
                 self.fill("CASE {0} WHEN true THEN {1} WHEN false THEN {2} END", &terms.each_ref(), ty.clone())
             }
-            Op::Each(traversal, array, body) => self.each(*traversal, *array, *body, ty)?,
+            Op::Each(Traversal::Filter, array, body) => {
+                self.each(Traversal::Filter, *array, |writer| writer.term_as(*body, boolean), ty)?
+            }
+            Op::Each(traversal, array, body) => self.each(*traversal, *array, |writer| writer.term(*body), ty)?,
             Op::Call(function, operands) => self.call(*function, operands, ty)?,
             Op::ToDate(operand, pattern) => self.term(*operand).map(|operand| self.date_cast(operand, pattern, ty))?,
-            Op::Try(operand) if self.fails_as_null(*operand, 0) => {
-                let outer = std::mem::replace(&mut self.is_lenient, true);
-                let term = self.term(*operand)?;
-                self.is_lenient = outer;
-                term
-            }
-            Op::Try(_) => return Err("`try` around more than a chain of casts and arithmetic".into()),
+            Op::Try(operand) => self.attempt(*operand, ty)?,
         })
     }
 
@@ -89,32 +92,6 @@ impl Writer<'_> {
     pub fn list(&mut self, operands: &[NodeId], ty: &Type) -> Written<Term> {
         let terms = operands.iter().map(|operand| Ok(self.term_as(*operand, ty)?.sql)).collect::<Written<Vec<_>>>()?;
         Ok(Term::new(terms.join(", "), ty.clone()))
-    }
-
-    /// Whether a null in place of any failed cast makes the whole expression null, as `try` must.
-    fn fails_as_null(&self, id: NodeId, depth: usize) -> bool {
-        let op = &self.table[id].op;
-        let passes_null_on = match op {
-            Op::Binary(operator, ..) => !matches!(operator, Operator::Default | Operator::And | Operator::Or),
-            Op::Call(function, _) => *function != Function::Defined,
-            Op::Struct(_) | Op::Array(_) | Op::If(..) | Op::Each(..) => false,
-            Op::Literal(_) | Op::Select(..) | Op::Not(_) | Op::Negate(_) | Op::ToDate(..) | Op::Try(_) => true,
-        };
-        let mut inside = op.operands();
-        if passes_null_on {
-            return depth < MAX_DEPTH && inside.iter().all(|operand| self.fails_as_null(*operand, depth + 1));
-        }
-        while let Some(operand) = inside.pop() {
-            use Function::{FromEpochMillis, FromEpochSeconds, ToBoolean, ToDouble, ToInt};
-            match &self.table[operand].op {
-                Op::ToDate(..) | Op::Call(ToInt | ToDouble | ToBoolean | FromEpochSeconds | FromEpochMillis, _) => {
-                    return false;
-                }
-                Op::Try(_) => {}
-                op => inside.extend(op.operands()),
-            }
-        }
-        true
     }
 
     fn literal(&mut self, literal: &Literal, ty: &Type) -> Term {
@@ -161,11 +138,7 @@ impl Writer<'_> {
             format!("{{0}} {} {{1}}{}", operator.symbol().to_uppercase(), if is_text { " COLLATE \"C\"" } else { "" });
         let template = match operator {
             Operator::Default => "coalesce({0}, {1})",
-            Operator::Subtract if operands.is_time() => self.pick([
-                "CAST((epoch_us({0}) - epoch_us({1})) / 1e6 AS {T})",
-                "CAST((unix_micros({0}) - unix_micros({1})) / 1e6 AS {T})",
-                "CAST(extract(epoch FROM {0} - {1}) AS {T})",
-            ]),
+            Operator::Subtract if operands.is_time() => self.pick(SECONDS_BETWEEN),
             Operator::Divide => "{0} / NULLIF({1}, 0)",
             Operator::Remainder if operands.kind == Kind::Double && self.engine == Engine::Postgres => {
                 "{0} - {1} * trunc({0} / NULLIF({1}, 0))"
@@ -179,7 +152,13 @@ impl Writer<'_> {
         Ok(self.fill(template, &[&left, &right], ty.clone()))
     }
 
-    fn each(&mut self, traversal: Traversal, array: NodeId, body: NodeId, ty: &Type) -> Written<Term> {
+    pub fn each(
+        &mut self,
+        traversal: Traversal,
+        array: NodeId,
+        body: impl FnOnce(&mut Self) -> Written<Term>,
+        ty: &Type,
+    ) -> Written<Term> {
         let array = self.term(array).map(|array| self.narrowed(array, Type::array_variant))?;
         if is_null(&array.ty) {
             return Ok(self.null(ty));
@@ -190,8 +169,7 @@ impl Writer<'_> {
             _ => Term::new(&name, element_type),
         };
         let outer = self.element.replace(element);
-        let body =
-            if traversal == Traversal::Filter { self.term_as(body, &Kind::Boolean.into()) } else { self.term(body) };
+        let body = body(self);
         self.element = outer;
         let body = body?;
 
@@ -210,14 +188,24 @@ impl Writer<'_> {
                 collected(&value, &place, &format!("{rows} WHERE {{1}}")),
             ]),
             Traversal::SortBy => self.pick([
-                format!("list_transform(list_sort(list_transform({{0}}, lambda {name}, {{i}}: struct_pack(k := {{1}}, n := {{i}}))), lambda {{e}}: {{0}}[{{e}}.n])"),
-                format!("transform(array_sort(transform({{0}}, ({name}, {{i}}) -> named_struct('z', {{1}} IS NULL, 'k', {{1}}, 'n', {{i}}))), {{e}} -> {{0}}[{{e}}.n])"),
+                format!(
+                    "list_transform(list_sort(list_transform({{0}}, lambda {name}, {{i}}: \
+                 struct_pack(k := {{1}}, n := {{i}}))), lambda {{e}}: {{0}}[{{e}}.n])"
+                ),
+                format!(
+                    "transform(array_sort(transform({{0}}, ({name}, {{i}}) -> named_struct('z', \
+                 {{1}} IS NULL, 'k', {{1}}, 'n', {{i}}))), {{e}} -> {{0}}[{{e}}.n])"
+                ),
                 collected(&value, &format!("{}, {place}", self.ordered("{1}", &body.ty)), &rows),
             ]),
             Traversal::GroupBy if self.engine == Engine::Postgres => {
                 let keyed = format!("SELECT to_json({{1}}) AS k, {value}, {place} FROM {rows}");
-                let items = "json_build_object('key', json_agg({e}.k ORDER BY {e}.n) -> 0, 'items', json_agg({e}.v ORDER BY {e}.n))";
-                let groups = format!("(SELECT {items} AS v, min({{e}}.n) AS n FROM ({keyed}) AS {{e}} GROUP BY CAST({{e}}.k AS jsonb)) AS {{i}}");
+                let items = "json_build_object('key', json_agg({e}.k ORDER BY {e}.n) -> 0, 'items', \
+                 json_agg({e}.v ORDER BY {e}.n))";
+                let groups = format!(
+                    "(SELECT {items} AS v, min({{e}}.n) AS n FROM ({keyed}) AS {{e}} \
+                 GROUP BY CAST({{e}}.k AS jsonb)) AS {{i}}"
+                );
                 collected("{i}.v", "{i}.n", &groups)
             }
             Traversal::GroupBy => {
@@ -241,7 +229,8 @@ impl Writer<'_> {
         self.bind(keys, |writer, keys| {
             let distinct = writer.distinct(keys);
             let templates = [
-                "list_transform({2}, lambda {e}: struct_pack(\"key\" := {e}, items := list_filter({0}, lambda _, {i}: {1}[{i}] IS NOT DISTINCT FROM {e})))",
+                "list_transform({2}, lambda {e}: struct_pack(\"key\" := {e}, items := list_filter({0}, \
+                 lambda _, {i}: {1}[{i}] IS NOT DISTINCT FROM {e})))",
                 "transform({2}, {e} -> named_struct('key', {e}, 'items', filter({0}, (_, {i}) -> {1}[{i}] <=> {e})))",
                 "",
             ];

@@ -1,9 +1,9 @@
 //! The functions of arrays, texts and numbers.
 
-use exl_model::wrangle::{Function, Kind, Literal, NodeId, Op, Type};
+use exl_model::wrangle::{Function, Kind, Literal, NodeId, Op, Step, Type};
 
 use super::Written;
-use super::expressions::collected;
+use super::expressions::{SECONDS_BETWEEN, collected};
 use super::types::{Engine, is_null};
 use super::writer::{Term, Writer};
 
@@ -61,11 +61,12 @@ impl Writer<'_> {
                 "aggregate({0}, CAST(NULL AS {T}), ({i}, {e}) -> coalesce({i} + {e}, {i}, {e}))",
                 "(SELECT CAST(sum({v}) AS {T}) FROM {rows})",
             ),
-            Subtract if element.is_time() => return Err("`subtract` on an array of dates".into()),
+            Subtract if element.is_time() => return Ok(self.time_difference(&terms[0], ty)),
             Subtract => each(
                 "CASE WHEN len({0}) > 0 THEN list_reduce({0}, lambda {i}, {e}: {i} - {e}) END",
                 "aggregate(filter({0}, (_, {i}) -> {i} > 0), try_element_at({0}, 1), ({i}, {e}) -> {i} - {e})",
-                "(SELECT CAST(sum(CASE {e}.n WHEN 1 THEN {v} ELSE -{v} END) AS {T}) FROM {rows} HAVING count({v}) = count(*))",
+                "(SELECT CAST(sum(CASE {e}.n WHEN 1 THEN {v} ELSE -{v} END) AS {T}) FROM {rows} HAVING \
+                 count({v}) = count(*))",
             ),
             Count => each(
                 "len(list_filter({0}, lambda {e}: {e} IS NOT NULL))",
@@ -73,7 +74,7 @@ impl Writer<'_> {
                 "CASE WHEN {0} IS NOT NULL THEN (SELECT count({v}) FROM {rows}) END",
             ),
             First | Last => {
-                let step = exl_model::wrangle::Step::Index(if function == First { 0 } else { -1 });
+                let step = Step::Index(if function == First { 0 } else { -1 });
                 return Ok(self.selected(terms.remove(0), &[step]));
             }
             Get => each(
@@ -129,7 +130,8 @@ impl Writer<'_> {
             Length => each("length({0})", "CAST(length({0}) AS BIGINT)", "CAST(length({0}) AS bigint)"),
             Split => each(
                 "CASE WHEN {1} IS NOT NULL THEN string_split({0}, {1}) END",
-                "split({0}, CASE WHEN {1} = '' THEN '' ELSE regexp_replace({1}, '([^A-Za-z0-9])', '\\\\\\\\\\u00241') END)",
+                "split({0}, CASE WHEN {1} = '' THEN '' ELSE regexp_replace({1}, '([^A-Za-z0-9])', \
+                 '\\\\\\\\\\u00241') END)",
                 "CASE WHEN {1} IS NULL THEN NULL WHEN {0} = '' THEN json_build_array('') \
                  ELSE to_json(string_to_array({0}, NULLIF({1}, ''))) END",
             ),
@@ -162,8 +164,22 @@ impl Writer<'_> {
         Ok(self.fill(&self.pick(templates), &terms.iter().collect::<Vec<_>>(), ty.clone()))
     }
 
+    /// Only a pair of times has a difference.
+    fn time_difference(&mut self, times: &Term, ty: &Type) -> Term {
+        self.bind(times, |writer, times| {
+            let [first, second] = [0, 1].map(|index| {
+                let time = writer.selected(times.clone(), &[Step::Index(index)]);
+                writer.coerced(time, &Kind::Timestamp.into())
+            });
+            let seconds = writer.fill_one(SECONDS_BETWEEN, &[&first, &second], ty.clone());
+            let length = writer.pick(["len", "size", "json_array_length"]);
+            writer.fill(&format!("CASE WHEN {length}({{0}}) = 2 THEN {{1}} END"), &[times, &seconds], ty.clone())
+        })
+    }
+
     pub fn distinct(&mut self, array: &Term) -> Term {
-        let firsts = "(SELECT DISTINCT ON (CAST({e}.v AS jsonb)) {e}.v, {e}.n FROM {rows} ORDER BY CAST({e}.v AS jsonb), {e}.n) AS {i}";
+        let firsts = "(SELECT DISTINCT ON (CAST({e}.v AS jsonb)) {e}.v, {e}.n FROM {rows} ORDER BY \
+         CAST({e}.v AS jsonb), {e}.n) AS {i}";
         let duckdb = "list_filter({0}, lambda {e}, {i}: list_position({0}, {e}) = {i})";
         self.fill_one([duckdb, "array_distinct({0})", &collected("{i}.v", "{i}.n", firsts)], &[array], array.ty.clone())
     }
@@ -176,10 +192,14 @@ impl Writer<'_> {
         };
         let text = self.as_text(value);
         let joined = self.pick([
-            format!("list_reduce(list_filter(list_transform({{0}}, lambda {name}: {{2}}), lambda {{e}}: {{e}} IS NOT NULL), lambda {{i}}, {{e}}: {{i}} || {{1}} || {{e}}, '')[length({{1}}) + 1:]"),
+            format!(
+                "list_reduce(list_filter(list_transform({{0}}, lambda {name}: {{2}}), lambda {{e}}: \
+             {{e}} IS NOT NULL), lambda {{i}}, {{e}}: {{i}} || {{1}} || {{e}}, '')[length({{1}}) + 1:]"
+            ),
             format!("array_join(transform({{0}}, {name} -> {{2}}), {{1}})"),
             format!(
-                "CASE WHEN {{0}} IS NOT NULL AND {{1}} IS NOT NULL THEN (SELECT coalesce(string_agg({{2}}, {{1}} ORDER BY {name}.n), '') \
+                "CASE WHEN {{0}} IS NOT NULL AND {{1}} IS NOT NULL THEN (SELECT \
+                 coalesce(string_agg({{2}}, {{1}} ORDER BY {name}.n), '') \
                  FROM json_array_elements({{0}}) WITH ORDINALITY AS {name}(v, n)) END"
             ),
         ]);
@@ -201,10 +221,12 @@ impl Writer<'_> {
         };
         let template = match ty.kind {
             Kind::Int => {
-                "CASE WHEN {1} >= 1 THEN {0} ELSE CAST(sign({0}) * floor(abs({0}) * {1} + 0.5) * round(1 / {1}) AS {T}) END"
+                "CASE WHEN {1} >= 1 THEN {0} ELSE CAST(sign({0}) * floor(abs({0}) * {1} + 0.5) * \
+                 round(1 / {1}) AS {T}) END"
             }
             _ => {
-                "CASE WHEN abs({0}) * {1} < 1e16 THEN sign({0}) * floor(abs({0}) * {1} + 0.5) / {1} WHEN {1} > 0 THEN {0} END"
+                "CASE WHEN abs({0}) * {1} < 1e16 THEN sign({0}) * floor(abs({0}) * {1} + 0.5) / {1} \
+                 WHEN {1} > 0 THEN {0} END"
             }
         };
         self.fill(template, &[&terms[0], &scale], ty.clone())
@@ -217,8 +239,10 @@ impl Writer<'_> {
             Kind::Boolean | Kind::Int | Kind::Date => ["CAST({0} AS {T})"; 3],
             // A decimal is written without an exponent, and made from the double's shortest digits.
             Kind::Double => [
-                "coalesce(rtrim(rtrim(CAST(TRY_CAST(CAST({0} AS VARCHAR) AS DECIMAL(38, 20)) AS VARCHAR), '0'), '.'), CAST({0} AS VARCHAR))",
-                "coalesce(rtrim('.', rtrim('0', CAST(TRY_CAST({0} AS DECIMAL(38, 20)) AS STRING))), CAST({0} AS STRING))",
+                "coalesce(rtrim(rtrim(CAST(TRY_CAST(CAST({0} AS VARCHAR) AS DECIMAL(38, 20)) AS \
+                 VARCHAR), '0'), '.'), CAST({0} AS VARCHAR))",
+                "coalesce(rtrim('.', rtrim('0', CAST(TRY_CAST({0} AS DECIMAL(38, 20)) AS STRING))), \
+                 CAST({0} AS STRING))",
                 "CAST(CAST(CAST({0} AS text) AS numeric) AS text)",
             ],
             Kind::Timestamp => ["replace(CAST({0} AS {T}), ' ', 'T')"; 3],

@@ -183,7 +183,8 @@ impl Writer<'_> {
                 "(SELECT CAST(line AS json) AS document FROM {lines} WHERE line ~ '\\S' ORDER BY place) AS documents"
             ),
             false => format!(
-                "(SELECT CAST(string_agg(line, ' ' ORDER BY place) AS json) AS document FROM {lines} GROUP BY file ORDER BY file) AS documents"
+                "(SELECT CAST(string_agg(line, ' ' ORDER BY place) AS json) AS document FROM {lines} \
+                 GROUP BY file ORDER BY file) AS documents"
             ),
         };
         let records = match source.at.is_empty() && format != SourceFormat::JsonArray {

@@ -1,5 +1,6 @@
 //! Wrangle files as SQL: over nested types for DuckDB and Spark, and over JSON for PostgreSQL.
 
+mod attempts;
 mod casts;
 mod expressions;
 mod functions;

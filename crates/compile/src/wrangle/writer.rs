@@ -96,9 +96,9 @@ impl<'a> Writer<'a> {
         self.fill(self.pick(templates), terms, ty)
     }
 
-    /// A template has `{0}` and so on for the terms, `{T}` for the result's type, and `{e}` and `{i}` for new variables.
-    /// In PostgreSQL, `{rows}` gives the elements of `{0}` as `{e}.v` with their places `{e}.n`, and `{v}` is one of
-    /// them as its own type.
+    /// A template has `{0}` and so on for the terms, `{T}` for the result's type, and `{e}` and `{i}` for new
+    /// variables. In PostgreSQL, `{rows}` gives the elements of `{0}` as `{e}.v` with their places `{e}.n`, and `{v}`
+    /// is one of them as its own type.
     pub fn fill(&mut self, template: &str, terms: &[&Term], ty: impl Into<Type>) -> Term {
         let ty = ty.into();
         let mut template = template.replace("{rows}", "json_array_elements({0}) WITH ORDINALITY AS {e}(v, n)");

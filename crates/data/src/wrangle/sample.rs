@@ -5,7 +5,7 @@ use exl_model::wrangle::{Extent, FileSource, Sample, Type};
 use super::json::Block;
 use super::shape::{KEYS_IN_ALL, Shape};
 use super::{Content, Piece, Stream};
-use crate::{DataFile, Error, Progress, Result, Rows};
+use crate::{DataFile, Error, Progress, Result, Rows, parallel};
 
 /// What a bounded sample reads. A cell of a table counts as `CELL_BYTES`, and a piece as at least `PIECE_BYTES`, since
 /// it may be a file of its own.
@@ -56,8 +56,19 @@ impl Survey {
 
     /// Tells whether it read everything.
     fn read(&mut self, stream: &mut Stream, extent: Extent) -> Result<bool> {
+        if extent == Extent::Whole {
+            let look = |_: &mut (), piece: Piece| {
+                let mut part = Survey::default();
+                part.add(piece.content).map(|()| part.shape).map_err(|error| error.in_file(&piece.file))
+            };
+            let merge = |shape| {
+                self.shape.merge(shape, &mut self.keys_left);
+                Ok(())
+            };
+            return parallel::ordered(|_| stream.next_piece(), look, merge).map(|()| true);
+        }
         while let Some(Piece { file, content }) = stream.next_piece()? {
-            if extent == Extent::Bounded && self.bytes >= BOUNDED_BYTES {
+            if self.bytes >= BOUNDED_BYTES {
                 return Ok(false);
             }
             self.add(content).map_err(|error| error.in_file(&file))?;

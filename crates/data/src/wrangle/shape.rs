@@ -121,6 +121,28 @@ impl Shape {
         }
     }
 
+    /// Adds the values of a later part of the source.
+    pub fn merge(&mut self, later: Shape, keys_left: &mut usize) {
+        self.values += later.values;
+        self.has_null |= later.has_null;
+        self.has_scalar = std::array::from_fn(|kind| self.has_scalar[kind] || later.has_scalar[kind]);
+        if self.examples.is_empty() {
+            self.examples = later.examples;
+        }
+        if let Some(element) = later.element {
+            self.element.get_or_insert_default().merge(*element, keys_left);
+        }
+        let Some(later) = later.object else { return };
+        let object = self.object.get_or_insert_default();
+        object.count += later.count;
+        for (key, shape) in later.fields {
+            object.field(&key, keys_left).merge(shape, keys_left);
+        }
+        if let Some(others) = later.others {
+            object.others.get_or_insert_default().merge(others, keys_left);
+        }
+    }
+
     pub fn values(&self) -> u64 {
         self.values
     }

@@ -34,7 +34,7 @@ pub struct Table {
 pub enum TableSource {
     /// There is no `from`: the command names the input.
     Unnamed,
-    Files(FileSource, SourceFormat),
+    Files(Box<FileSource>, SourceFormat),
     /// Other wrangle files, one after another.
     Tables(Vec<Name>),
 }
