@@ -35,6 +35,19 @@ impl Block {
         self.layout != Layout::Sequence
     }
 
+    /// Adds the elements of a later array, on the lines that they had. This block ends on `last_line`.
+    pub(super) fn append(&mut self, later: &Block, last_line: u64) {
+        let is_blank = |block: &Block| block.text.trim_ascii_start().is_empty();
+        if self.layout == Layout::FirstElements && is_blank(self) {
+            return self.clone_from(later);
+        }
+        if later.layout == Layout::FirstElements && !is_blank(later) {
+            self.text.push(',');
+        }
+        self.text.extend((last_line..later.first_line).map(|_| '\n'));
+        self.text.push_str(&later.text);
+    }
+
     pub fn records(&self) -> Records<'_> {
         Records::new(&self.text, self.first_line, self.layout)
     }
@@ -59,6 +72,14 @@ impl<'a> Records<'a> {
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
         let token = self.cursor.token();
+        // Files that were joined end to end each keep their byte-order mark.
+        if !token.is_ascii()
+            && self.layout == Layout::Sequence
+            && self.cursor.text[self.cursor.at..].starts_with('\u{feff}')
+        {
+            self.cursor.at += '\u{feff}'.len_utf8();
+            self.cursor.token();
+        }
         if self.cursor.is_at_end() {
             return Ok(false);
         }

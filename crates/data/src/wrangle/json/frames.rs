@@ -62,6 +62,22 @@ impl Frames {
     }
 
     pub fn next_block(&mut self) -> Result<Option<Block>> {
+        let Some(mut block) = self.next_run()? else { return Ok(None) };
+        // Many small documents would otherwise each be a block, and threads would mostly wait for their turn.
+        let mut last_line = self.window.line;
+        while !self.at.is_empty()
+            && !self.window.is_eager
+            && block.size() < BLOCK_BYTES / 2
+            && let Some(run) = self.next_run()?
+        {
+            block.append(&run, last_line);
+            last_line = self.window.line;
+        }
+        Ok(Some(block))
+    }
+
+    /// The next records that stand together in the text.
+    fn next_run(&mut self) -> Result<Option<Block>> {
         loop {
             self.state = match self.state {
                 State::Start => self.start()?,

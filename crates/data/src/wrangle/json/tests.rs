@@ -44,6 +44,8 @@ fn every_layout_gives_its_records() {
     assert_eq!(texts("{\"a\":1}\r\n\r\n{\"a\":\"é}\"}", ""), ["{\"a\":1}", "{\"a\":\"é}\"}"]);
     assert_eq!(texts("{}{\n}1 null", ""), ["{}", "{\n}", "1", "null"]);
     assert_eq!(texts(" [ {}, 2 ,[3] ] ", ""), ["{}", "2", "[3]"]);
+    assert_eq!(texts("{}\n\u{feff}{}", ""), ["{}", "{}"]);
+    assert_eq!(texts("{\"a\":[\n]}\n{\"a\":[1]}\n{\"a\":[]}\n\n{\"a\":[\n2,3]}", "a"), ["1", "2", "3"]);
     assert_eq!(texts("[1]\n[2]\n", ""), ["[1]", "[2]"]);
     assert_eq!(
         texts(r#"{"b":[[0],{"b":[9]}],"a":{"b":[1,2],"c":3}} {"a":{"b":null}} {"a":{"b":[4]}}"#, "a.b"),
