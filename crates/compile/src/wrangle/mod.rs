@@ -28,6 +28,8 @@ pub fn script(tables: &[Table], target: Target) -> Result<String, Unsupported> {
         let (engine, view) = written(table, tables, target, |writer| Ok((writer.engine, writer.view(tables)?)))?;
         if text.is_empty() && engine == Engine::Spark {
             text.push_str("SET TIME ZONE 'UTC';\nSET spark.sql.ansi.enabled = true;\n");
+            // Spark resolves one level of nested lambdas at a time, and gives up after 100 rounds.
+            text.push_str("SET spark.sql.analyzer.maxIterations = 10000;\n");
         }
         text.push_str(if text.is_empty() { "" } else { "\n" });
         text.push_str(&view);

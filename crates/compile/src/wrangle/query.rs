@@ -1,7 +1,7 @@
-//! A table's statements as a chain of named queries, each of which adds a column or keeps some rows.
+//! A table's statements as a chain of named queries, each of which adds columns or keeps some rows.
 
 use exl_model::Name;
-use exl_model::wrangle::{Kind, Stage, Step, Table, Type};
+use exl_model::wrangle::{Kind, Op, Root, Stage, Step, Table, Type};
 
 use super::Written;
 use super::types::{Engine, is_null};
@@ -40,6 +40,35 @@ fn origins(table: &Table) -> Vec<(Name, Type, Origin)> {
     table.columns.iter().map(origin).collect()
 }
 
+/// The stages in runs that can each be one query: a condition alone, or attributes that do not read each other.
+fn batches(table: &Table) -> Vec<Vec<&Stage>> {
+    let mut batches: Vec<Vec<&Stage>> = Vec::new();
+    for stage in &table.stages {
+        match (stage, batches.last_mut()) {
+            (Stage::Define(index), Some(batch))
+                if let Stage::Define(first) = *batch[0]
+                    && !reads_from(table, *index, first) =>
+            {
+                batch.push(stage)
+            }
+            _ => batches.push(vec![stage]),
+        }
+    }
+    batches
+}
+
+/// Whether an attribute selects the one at `first`, or a later one.
+fn reads_from(table: &Table, attribute: usize, first: usize) -> bool {
+    let mut nodes = vec![table.attributes[attribute].value];
+    while let Some(node) = nodes.pop() {
+        match &table[node].op {
+            Op::Select(Root::Attribute(read), _) if *read >= first => return true,
+            op => nodes.extend(op.operands()),
+        }
+    }
+    false
+}
+
 /// The columns of a table's view.
 pub fn columns(table: &Table) -> impl Iterator<Item = (Name, Type)> {
     origins(table).into_iter().map(|(name, ty, _)| (name, ty))
@@ -64,17 +93,26 @@ impl Writer<'_> {
         let table = self.table;
         let mut steps: Vec<String> = vec![records.unwrap_or_else(|| format!("SELECT {RECORD} FROM source"))];
         let name = |position: usize| format!("_step{position}");
-        for stage in &table.stages {
+        for stages in batches(table) {
             let previous = name(steps.len());
-            steps.push(match *stage {
-                Stage::Define(index) => {
-                    let value = self.term(table.attributes[index].value)?.sql;
-                    format!("SELECT *, {value} AS {} FROM {previous}", self.columns[index])
+            let mut columns = String::new();
+            let mut filter = String::new();
+            for stage in stages {
+                match *stage {
+                    Stage::Define(index) => {
+                        columns += &format!(
+                            ",\n    {} AS {}",
+                            self.term(table.attributes[index].value)?.sql,
+                            self.columns[index]
+                        )
+                    }
+                    Stage::Where(condition) => {
+                        filter = format!(" WHERE {}", self.term_as(condition, &Kind::Boolean.into())?.sql)
+                    }
                 }
-                Stage::Where(condition) => {
-                    format!("SELECT * FROM {previous} WHERE {}", self.term_as(condition, &Kind::Boolean.into())?.sql)
-                }
-            });
+            }
+            let gap = if columns.is_empty() { " " } else { "\n  " };
+            steps.push(format!("SELECT *{columns}{gap}FROM {previous}{filter}"));
         }
         let mut parent = Term::new(RECORD, lifted(table));
         if let Some(index) = table.explode {
