@@ -24,7 +24,7 @@ pub fn inspect(source: &Source) -> Inspection {
     let mut inputs = vec![];
     for (position, input) in source.inputs.iter().enumerate() {
         let Input::File { folder, path } = input else { continue };
-        match DataFile::find(folder, path) {
+        match read::source_files(folder, path) {
             Ok(files) => inputs.push((position, files)),
             Err(error) => errors.push((position, error)),
         }

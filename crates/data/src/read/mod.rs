@@ -17,7 +17,7 @@ mod survey;
 mod tally;
 pub(crate) mod wide;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use exl_model::date_pattern::DatePattern;
 use exl_model::diagnostic::Code;
@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
         for (position, input) in source.inputs.iter().enumerate() {
             let name = match input {
                 Input::File { folder, path } => {
-                    reader.add_files(position, DataFile::find(folder, path)?);
+                    reader.add_files(position, source_files(folder, path)?);
                     continue;
                 }
                 Input::Values(_) => "`values`".into(),
@@ -222,6 +222,15 @@ impl<'a> Reader<'a> {
             DimType::Int => Member::Int(code),
             DimType::Time(frequency) => Member::Period(Period::new(frequency, code)),
         }
+    }
+}
+
+/// The files of a path or a glob. They may be read more than once, which a pipe or a device would not bear.
+pub(crate) fn source_files(folder: &Path, path: &str) -> Result<Vec<DataFile>> {
+    let files = DataFile::find(folder, path)?;
+    match files.iter().find(|file| file.path.as_ref().is_some_and(|path| !path.is_file())) {
+        Some(file) => Err(Error::new("this is not a regular file").in_file(&file.name)),
+        None => Ok(files),
     }
 }
 
