@@ -1,1 +1,45 @@
-//! Names, types and lints as incremental queries.
+//! Names, types and lints, kept up to date as the text changes. It does no I/O: every outside fact is handed to it.
+//!
+//! Edits only record what they may have changed. Answers are computed when they are asked for, so a keystroke costs what
+//! it affects of what the editor shows.
+
+pub mod annotations;
+mod database;
+mod diagnostics;
+mod edits;
+mod exl;
+pub mod facts;
+mod files;
+pub mod fixture;
+mod index;
+pub mod meaning;
+mod neighbourhood;
+mod program;
+mod queries;
+mod settle;
+mod state;
+mod tables;
+#[cfg(test)]
+mod tests;
+pub mod wrangle;
+
+use std::cell::RefCell;
+
+pub use diagnostics::FileSpan;
+pub use exl::{Checked, Product};
+pub use files::Language;
+pub use program::{Obstacle, Selection};
+pub use queries::Chunk;
+pub use state::{ChunkId, FileId, ProjectId, Role};
+pub use tables::WrangleFile;
+
+/// Any number of projects.
+pub struct Analysis {
+    state: RefCell<state::State>,
+}
+
+impl Default for Analysis {
+    fn default() -> Analysis {
+        Analysis { state: RefCell::new(state::State::new(None)) }
+    }
+}

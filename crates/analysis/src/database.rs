@@ -1,0 +1,104 @@
+//! The salsa database: its inputs, and the queries on one chunk.
+//!
+//! No query calls a query on another chunk. A statement sees the others only through the `Entry` of each name that it
+//! mentions, which `settle` fills in dependency order. So salsa never recurses along a chain of statements, and never
+//! meets a cycle.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use exl_model::Name;
+use exl_model::diagnostic::{Diagnostic, Namespace};
+use exl_model::expr::Aggregate;
+use exl_syntax::ast::Statement;
+
+use crate::annotations::Annotations;
+use crate::exl::{self, Checked};
+use crate::facts::{Facts, Request};
+use crate::meaning::Meaning;
+
+pub(crate) type Db = dyn salsa::Database;
+
+#[salsa::db]
+#[derive(Clone)]
+pub(crate) struct Database {
+    storage: salsa::Storage<Database>,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+pub(crate) type EventHandler = Box<dyn Fn(salsa::Event) + Send + Sync>;
+
+impl Database {
+    pub fn new(on_event: Option<EventHandler>) -> Database {
+        Database { storage: salsa::Storage::new(on_event) }
+    }
+}
+
+/// One EXL statement with its comments, or a whole file of another language.
+#[salsa::input(debug)]
+pub(crate) struct ChunkInput {
+    pub text: Arc<str>,
+    pub links: Links,
+    pub file: Arc<Path>,
+    pub facts: Option<Arc<Facts>>,
+}
+
+/// One name of one project.
+#[salsa::input(debug)]
+pub(crate) struct Entry {
+    pub meaning: Meaning,
+    /// The outermost aggregate of a cube that its only user may compose into itself.
+    pub aggregate: Option<Aggregate>,
+}
+
+/// The entries of the names that a chunk mentions, sorted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Links(pub Arc<[(Namespace, Name, Entry)]>);
+
+impl Links {
+    pub fn entry(&self, namespace: Namespace, name: &str) -> Option<Entry> {
+        let found = self.0.binary_search_by(|link| (link.0, link.1.as_str()).cmp(&(namespace, name)));
+        found.ok().map(|index| self.0[index].2)
+    }
+
+    pub fn meaning<'db>(&self, db: &'db Db, namespace: Namespace, name: &str) -> &'db Meaning {
+        self.entry(namespace, name).map_or(&Meaning::Undefined, |entry| entry.meaning(db))
+    }
+}
+
+/// The little that is kept of every chunk, while its tree and its checked form may be evicted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Summary {
+    /// What each name that it defines means. A missing one is unknown.
+    pub meanings: Vec<(Name, Meaning)>,
+    pub aggregate: Option<Aggregate>,
+    /// A hash of each aggregate in it, the outermost last, to find equal tgds in other statements.
+    pub fingerprints: Vec<u64>,
+    /// The names that it really refers to, with those inside the `def`s that it calls.
+    pub uses: Vec<(Namespace, Name)>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The outside facts that it needs and does not have.
+    pub wants: Option<Request>,
+}
+
+#[salsa::tracked(lru = 16384)]
+pub(crate) fn parse(db: &Db, chunk: ChunkInput) -> Arc<Statement> {
+    Arc::new(exl_syntax::parse(chunk.text(db)))
+}
+
+#[salsa::tracked(lru = 16384)]
+pub(crate) fn check(db: &Db, chunk: ChunkInput) -> Arc<Checked> {
+    Arc::new(exl::check(db, exl::Subject::of(db, chunk), None))
+}
+
+#[salsa::tracked(lru = 16384)]
+pub(crate) fn annotate(db: &Db, chunk: ChunkInput) -> Arc<Annotations> {
+    Arc::new(exl::annotate(db, exl::Subject::of(db, chunk)))
+}
+
+#[salsa::tracked]
+pub(crate) fn summarize_statement(db: &Db, chunk: ChunkInput) -> Summary {
+    exl::summarize(db, chunk.links(db), check(db, chunk))
+}

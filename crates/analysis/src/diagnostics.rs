@@ -1,0 +1,205 @@
+//! A file's diagnostics: those of its chunks, and those that take the whole project to see.
+
+use exl_model::diagnostic::{Code, Diagnostic, Namespace, Place, Severity, Span};
+use exl_model::operator::OPERATORS;
+use exl_model::{Name, names};
+use exl_syntax::lexer;
+use exl_syntax::scan::{self, Head};
+use rustc_hash::FxHashMap;
+use smol_str::StrExt;
+
+use crate::state::{ChunkId, FileId, NameId, ProjectId, Role, State};
+use crate::{Analysis, database};
+
+/// Near names are sought among this many neighbours in the alphabet on each side, so all of a usual project's.
+const NEIGHBOURS: usize = 400;
+
+/// A longer cycle shows its whole path, but points at this many statements only.
+const RELATED: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileSpan {
+    pub file: FileId,
+    pub span: Span,
+}
+
+impl Analysis {
+    /// In the order of the text. After `limit` of them, the rest of the file is left out.
+    pub fn diagnostics(&self, file: FileId, limit: usize) -> Vec<Diagnostic> {
+        let mut state = self.state.borrow_mut();
+        let chunks = state.files[file].chunks.clone();
+        state.settle(&chunks);
+        let mut collector = Collector { state: &state, project: state.files[file].project, near: FxHashMap::default(), is_volatile: false };
+        let mut diagnostics = state.files[file].faults.clone();
+        for (chunk, start) in chunks.iter().zip(&state.files[file].starts) {
+            if diagnostics.len() >= limit {
+                break;
+            }
+            diagnostics.extend(collector.of(*chunk).into_iter().map(|diagnostic| diagnostic.shifted(*start)));
+        }
+        let is_volatile = collector.is_volatile;
+        state.touched.remove(&file);
+        if is_volatile {
+            state.volatile.insert(file);
+        } else {
+            state.volatile.remove(&file);
+        }
+        diagnostics
+    }
+
+    /// A file whose diagnostics may have changed since they were last asked for.
+    pub fn next_touched(&mut self) -> Option<FileId> {
+        let state = self.state.get_mut();
+        if state.touched.is_empty() && std::mem::take(&mut state.has_changed) {
+            state.touched.extend(&state.volatile);
+        }
+        state.touched.pop_first()
+    }
+
+    /// Where a related place of one of this file's diagnostics is.
+    pub fn locate(&self, file: FileId, place: &Place) -> Option<FileSpan> {
+        match place {
+            Place::Here(span) => Some(FileSpan { file, span: *span }),
+            Place::Definition(namespace, name) => Some(self.name_span(self.definition(self.project(file), *namespace, name)?)),
+        }
+    }
+
+    /// The name that a chunk defines, or its start if it is a whole file.
+    pub fn name_span(&self, chunk: ChunkId) -> FileSpan {
+        let state = self.state.borrow();
+        let slot = &state.chunks[chunk];
+        FileSpan { file: slot.file, span: state.own_name_span(chunk).shifted(state.files[slot.file].starts[slot.position as usize]) }
+    }
+}
+
+impl State {
+    fn own_name_span(&self, chunk: ChunkId) -> Span {
+        let slot = &self.chunks[chunk];
+        let outline = (slot.role != Role::Wrangle).then(|| scan::outline(slot.input.text(&self.db)));
+        outline.map(|outline| outline.defines.map_or(outline.span, |name| name.span)).unwrap_or_default()
+    }
+
+    /// The definition that makes this chunk's a duplicate.
+    pub(crate) fn earlier_definition(&self, chunk: ChunkId) -> Option<NameId> {
+        let own = *self.chunks[chunk].defines.first()?;
+        let slot = &self.names[own];
+        if slot.definitions[0] != chunk {
+            return Some(own);
+        }
+        let twins = if slot.has_twin { self.spellings(slot.project, &slot.name.to_lowercase_smolstr()) } else { return None };
+        twins.into_iter().min_by_key(|twin| self.text_order(self.names[*twin].definitions[0])).filter(|first| *first != own)
+    }
+}
+
+struct Collector<'a> {
+    state: &'a State,
+    project: ProjectId,
+    near: FxHashMap<NameId, Option<Name>>,
+    is_volatile: bool,
+}
+
+impl Collector<'_> {
+    fn of(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
+        let state = self.state;
+        let slot = &state.chunks[chunk];
+        let may_be_unused = matches!(slot.role, Role::Statement(Head::Cube | Head::Def));
+        let is_unused = may_be_unused && slot.defines.first().is_some_and(|own| state.names[*own].mentioners.is_empty());
+        let earlier = state.earlier_definition(chunk);
+        if !slot.has_diagnostics && !is_unused && earlier.is_none() && slot.cycle.is_empty() {
+            return Vec::new();
+        }
+        self.is_volatile = true;
+        let mut found: Vec<Diagnostic> = earlier.map(|earlier| self.duplicate(chunk, earlier)).into_iter().collect();
+        found.extend(self.cycle(chunk));
+        // A mistake in the body of a `def` shows at its calls, if it has any.
+        let shows_at_calls = slot.role == Role::Statement(Head::Def) && !is_unused && !slot.is_in_ring && {
+            state.summary(chunk).meanings.iter().any(|(_, meaning)| matches!(meaning, crate::meaning::Meaning::Def(_)))
+        };
+        if !shows_at_calls {
+            found.extend(state.summary(chunk).diagnostics.iter().map(|own| self.with_near_name(chunk, own.clone())));
+        }
+        if is_unused && found.is_empty() {
+            found.extend(self.unused(chunk));
+        }
+        if slot.role != Role::Wrangle && found.iter().any(|diagnostic| diagnostic.severity == Severity::Warning) {
+            let allowed = &database::parse(&state.db, slot.input).allowed;
+            found.retain(|own| own.severity == Severity::Error || allowed.iter().all(|code| code != own.code.name()));
+        }
+        found.into_iter().filter_map(|diagnostic| state.projects[self.project].settings.apply(diagnostic)).collect()
+    }
+
+    fn duplicate(&self, chunk: ChunkId, earlier: NameId) -> Diagnostic {
+        let (own, first) = (&self.state.names[self.state.chunks[chunk].defines[0]].name, &self.state.names[earlier]);
+        let span = self.state.own_name_span(chunk);
+        let error = if *own == first.name {
+            Diagnostic::new(Code::DuplicateDefinition, span, format!("`{own}` is already defined"))
+        } else {
+            Diagnostic::new(Code::DuplicateDefinition, span, format!("`{own}` differs from `{}` only in case", first.name))
+                .with_help("databases and file systems would take them for one")
+        };
+        error.with_related(Place::Definition(first.namespace, first.name.clone()), "the first definition is here")
+    }
+
+    fn cycle(&self, chunk: ChunkId) -> Option<Diagnostic> {
+        let state = self.state;
+        let path: Vec<_> = state.chunks[chunk].cycle.iter().map(|step| &state.names[state.chunks[*step].defines[0]]).collect();
+        let first = path.first()?;
+        let names: Vec<&str> = path.iter().chain([first]).map(|step| step.name.as_str()).collect();
+        let message = format!("`{}` depends on itself, in the cycle {}", first.name, names.join(" → "));
+        let mut error = Diagnostic::new(Code::Cycle, state.own_name_span(chunk), message);
+        for (step, next) in path.iter().zip(&names[1..]).skip(1).take(RELATED) {
+            error = error.with_related(Place::Definition(step.namespace, step.name.clone()), format!("`{}` uses `{next}`", step.name));
+        }
+        Some(error)
+    }
+
+    /// Nothing if an unknown name is a slip for this one, since that is one mistake.
+    fn unused(&self, chunk: ChunkId) -> Option<Diagnostic> {
+        let state = self.state;
+        let own = &state.names[state.chunks[chunk].defines[0]];
+        let mut mentioned = state.projects[self.project].misspelt.iter().flat_map(|other| &state.chunks[*other].mentions);
+        let is_slip = |other: &NameId| {
+            let other = &state.names[*other];
+            other.definitions.is_empty() && other.namespace == own.namespace && names::nearest(&other.name, [own.name.as_str()]).is_some()
+        };
+        let warning = Diagnostic::new(Code::Unused, state.own_name_span(chunk), format!("nothing uses `{}`", own.name));
+        (!mentioned.any(is_slip)).then_some(warning)
+    }
+
+    fn with_near_name(&mut self, chunk: ChunkId, diagnostic: Diagnostic) -> Diagnostic {
+        if diagnostic.code != Code::UnknownName || !diagnostic.fixes.is_empty() {
+            return diagnostic;
+        }
+        let state = self.state;
+        let slot = &state.chunks[chunk];
+        let text = slot.input.text(&state.db);
+        let typed = lexer::name_of(&text[diagnostic.span.range()]);
+        let is_called = text[diagnostic.span.end..].trim_start().starts_with('(');
+        let is_typed = |id: &&NameId| {
+            let name = &state.names[**id];
+            name.name == typed && name.definitions.is_empty() && (name.namespace == Namespace::Function) == is_called
+        };
+        let Some(unknown) = slot.mentions.iter().find(is_typed) else { return diagnostic };
+        let near = self.near.entry(*unknown).or_insert_with(|| nearest(state, *unknown)).as_ref();
+        let is_own = |near: &&Name| slot.defines.iter().any(|own| state.names[*own].name == **near);
+        diagnostic.with_near(near.filter(|near| !is_own(near)).map(|near| names::written(near)))
+    }
+}
+
+fn nearest(state: &State, unknown: NameId) -> Option<Name> {
+    let slot = &state.names[unknown];
+    let defined = &state.projects[slot.project].defined;
+    let key = (slot.namespace, slot.name.to_lowercase_smolstr(), NameId(0));
+    let neighbours = defined.range(..&key).rev().take(NEIGHBOURS).chain(defined.range(&key..).take(NEIGHBOURS));
+    let own = neighbours.filter(|(namespace, ..)| *namespace == slot.namespace).map(|(.., id)| state.names[*id].name.as_str());
+    let builtins = OPERATORS.iter().map(|operator| operator.name).filter(|_| slot.namespace == Namespace::Function);
+    let from_elsewhere = match slot.name.to_lowercase().as_str() {
+        _ if slot.namespace != Namespace::Function => None,
+        "mean" | "average" => Some("avg"),
+        "lag" | "lead" => Some("shift"),
+        "sd" | "std" | "stdev" => Some("stddev"),
+        "var" => Some("variance"),
+        _ => None,
+    };
+    from_elsewhere.or_else(|| names::nearest(&slot.name, own.chain(builtins))).map(Name::from)
+}

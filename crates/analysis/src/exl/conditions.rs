@@ -1,0 +1,256 @@
+//! Conditions, `filter` and `if`.
+
+use exl_model::condition::{Comparison, Condition, KeyExpr, Operand};
+use exl_model::diagnostic::{Code, Diagnostic, Namespace};
+use exl_model::expr::{NodeId, Op};
+use exl_model::operator::{self, Builtin, Class};
+use exl_model::schema::{DimType, Dimension, Dims, Member};
+use exl_syntax::ast::{Call, ExprKind};
+use exl_syntax::deeper;
+
+use super::checker::{At, Checker};
+use super::tuple_level::Sourced;
+use super::values::{Keys, Value};
+use crate::annotations::{Expectation, Symbol};
+use crate::meaning::Meaning;
+
+/// The cubes that an operator with a condition reads, in the order of its operands.
+#[derive(Default)]
+pub(super) struct Operands<'db>(pub Vec<Sourced<'db>>);
+
+impl<'db> Operands<'db> {
+    fn position(&mut self, at: At<'db>, node: NodeId) -> Operand {
+        self.0.iter().position(|(_, known)| *known == node).unwrap_or_else(|| {
+            self.0.push((at, node));
+            self.0.len() - 1
+        })
+    }
+
+    pub fn nodes(&self) -> Vec<NodeId> {
+        self.0.iter().map(|(_, node)| *node).collect()
+    }
+}
+
+/// A side of a comparison.
+type Side<'db> = (At<'db>, Value);
+
+impl<'db> Checker<'db> {
+    pub fn filter(&mut self, at: At<'db>, operand: At<'db>, condition: At<'db>) -> Option<NodeId> {
+        let node = self.cube(operand);
+        let (condition, operands) = self.condition_on(node.map(|node| (operand, node)), condition)?;
+        Some(self.add(at, Op::Filter(condition), operands.nodes(), self.dims(node?)))
+    }
+
+    /// A condition at the keys of a cube, which becomes operand 0.
+    pub fn condition_on(&mut self, cube: Option<Sourced<'db>>, at: At<'db>) -> Option<(Condition, Operands<'db>)> {
+        let mut operands = Operands(cube.into_iter().collect());
+        let keys = Keys::of(cube.map(|(_, node)| self.dims(node)));
+        let condition = self.condition(at, &keys, &mut operands)?;
+        let (cube, dims) = cube.zip(keys.dims)?;
+        if let Some(odd) = operands.0.iter().find(|(_, node)| !dims.includes(&self.node(*node).dims)) {
+            return self.mismatch(odd.0, cube, *odd, "a condition cannot have dimensions that the tested cube lacks");
+        }
+        Some((condition, operands))
+    }
+
+    pub fn conditional(&mut self, at: At<'db>, test: At<'db>, then: At<'db>, otherwise: At<'db>) -> Option<NodeId> {
+        let branches = [then, otherwise].map(|branch| self.cube(branch).map(|node| (branch, node)));
+        let mut operands = Operands(branches.iter().flatten().copied().collect());
+        let is_whole = operands.0.len() == 2;
+        let condition = self.free_condition(test, &mut operands, is_whole).filter(|_| is_whole)?;
+        let (mut compared, mut tested) = (Vec::new(), Vec::new());
+        condition.walk(&mut |part| match part {
+            Condition::Values(left, _, right) => compared.extend([*left, *right]),
+            Condition::ValueDefined(operand) => tested.push(*operand),
+            _ => {}
+        });
+        let in_text_order = compared.iter().chain(&tested).chain(&[0, 1]).map(|operand| operands.0[*operand]).collect();
+        let dims = self.widest(test, in_text_order, &condition)?;
+        let mut keys_from = [compared, vec![0, 1], tested].into_iter().find_map(|mut candidates| {
+            candidates.retain(|operand| self.node(operands.0[*operand].1).dims.len() == dims.len());
+            (!candidates.is_empty()).then_some(candidates)
+        })?;
+        keys_from.sort_unstable();
+        keys_from.dedup();
+        Some(self.add(at, Op::If { condition, keys_from }, operands.nodes(), dims))
+    }
+
+    /// The dimensions of the first cube that has all of the others', and all that the condition names.
+    pub fn widest(&mut self, at: At<'db>, cubes: Vec<Sourced<'db>>, condition: &Condition) -> Option<Dims> {
+        let widest = cubes.iter().rev().max_by_key(|(_, node)| self.node(*node).dims.len()).copied();
+        let dims = widest.map(|(_, node)| self.dims(node)).unwrap_or_default();
+        if let Some(odd) = cubes.iter().find(|(_, node)| !dims.includes(&self.node(*node).dims)) {
+            return self.mismatch(odd.0, widest?, *odd, "one of these cubes needs all the dimensions of the others");
+        }
+        let mut stray = None;
+        for key in condition.keys() {
+            key.walk(&mut |inner| match inner {
+                KeyExpr::Dimension(dimension) if !dims.contains(dimension) => stray = Some(dimension),
+                _ => {}
+            });
+        }
+        match stray {
+            Some(stray) => self.fail(at, Code::UnknownDimension, format!("none of the cubes here has `{stray}`")),
+            None => Some(dims),
+        }
+    }
+
+    /// A condition whose dimensions are those of the cubes in it, and of the operands so far.
+    pub fn free_condition(&mut self, at: At<'db>, operands: &mut Operands<'db>, is_whole: bool) -> Option<Condition> {
+        let mut found: Vec<Option<Dims>> = operands.0.iter().map(|(_, node)| Some(self.dims(*node))).collect();
+        self.gather_dims(at, &mut found);
+        let mut dimensions: Vec<Dimension> = Vec::new();
+        for dimension in found.iter().flatten().flat_map(|dims| dims.iter()) {
+            if dimensions.iter().all(|known| known.name != dimension.name) {
+                dimensions.push(dimension.clone());
+            }
+        }
+        let keys = Keys { dims: Some(dimensions.into_iter().collect()), is_partial: !is_whole || found.contains(&None) };
+        self.condition(at, &keys, operands)
+    }
+
+    /// Looks ahead for the dimensions of the cubes in a condition; `None` stands for a broken one.
+    fn gather_dims(&mut self, at: At<'db>, found: &mut Vec<Option<Dims>>) {
+        let Some(at) = self.resolve(at) else { return found.push(None) };
+        let gives_cube = match at.kind() {
+            ExprKind::Name(name) => {
+                return match self.meaning(at.frame, Namespace::Cube, name) {
+                    Meaning::Cube(dims) => found.push(Some(dims.clone())),
+                    Meaning::Unknown => found.push(None),
+                    _ => {}
+                };
+            }
+            ExprKind::Call(call) => match (operator::find(&call.function.name), self.meaning(at.frame, Namespace::Function, &call.function.name)) {
+                (Some(operator), _) => operator.class() != Class::Key && !matches!(operator.builtin, Builtin::Unary(_) | Builtin::Binary(_)),
+                (None, Meaning::Def(def)) => !def.gives_key(self.db),
+                (None, meaning) => !matches!(meaning, Meaning::Mapping(_)),
+            },
+            other => matches!(other, ExprKind::If { .. }),
+        };
+        if !gives_cube {
+            return at.kind().children().into_iter().for_each(|child| deeper(|| self.gather_dims(at.to(child), found)));
+        }
+        match self.remembered_value(at, &Keys::NONE) {
+            Some(Value::Cube(node)) => found.push(Some(self.dims(node))),
+            Some(_) => {}
+            None => found.push(None),
+        }
+    }
+
+    fn condition(&mut self, at: At<'db>, keys: &Keys, operands: &mut Operands<'db>) -> Option<Condition> {
+        let at = at.unbracketed();
+        match at.kind() {
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => {
+                let [left, right] = [left, right].map(|side| deeper(|| self.condition(at.to(*side), keys, operands)));
+                Some(join(matches!(at.kind(), ExprKind::And(..)), left?, right?))
+            }
+            ExprKind::Not(inner) => deeper(|| self.condition(at.to(*inner), keys, operands)).map(negate),
+            ExprKind::Compare(comparison, left, right) => {
+                let left = self.side(at.to(*left), keys, None);
+                let right = self.side(at.to(*right), keys, Some(&left));
+                self.compare(left?, *comparison, right?, operands)
+            }
+            ExprKind::In { value, list, is_negated } => {
+                let condition = self.membership(at.to(*value), at.to(*list), keys, operands)?;
+                Some(if *is_negated { negate(condition) } else { condition })
+            }
+            ExprKind::Call(call) if call.function.name.eq_ignore_ascii_case("defined") => self.defined(at, call, keys, operands),
+            _ => {
+                let (_, value) = self.side(at, keys, None)?;
+                let message = format!("{} is {}, where a condition is needed", self.describe(at), value.kind_name());
+                let error = Diagnostic::new(Code::TypeMismatch, at.span(), message);
+                self.report(at.frame, error.with_help("compare it with something, or ask whether it is `defined(…)`"))
+            }
+        }
+    }
+
+    /// With `other`, this is the right side of a comparison.
+    fn side(&mut self, at: At<'db>, keys: &Keys, other: Option<&Option<Side>>) -> Option<Side<'db>> {
+        self.expect(at, || match other {
+            Some(Some((_, Value::Key(KeyExpr::Dimension(dimension))))) => Expectation::Member(dimension.clone()),
+            Some(Some((_, Value::Key(KeyExpr::Mapping { name, ty, .. })))) => Expectation::Member(Dimension::new(name.clone(), *ty)),
+            _ => Expectation::Comparand(keys.dims.clone().unwrap_or_default()),
+        });
+        Some((at, self.value(at, keys)?))
+    }
+
+    fn defined(&mut self, at: At<'db>, call: &'db Call, keys: &Keys, operands: &mut Operands<'db>) -> Option<Condition> {
+        let operator = operator::find(&call.function.name)?;
+        self.note(at.frame, call.function.span, || Symbol::Builtin(operator));
+        let operand = self.arguments(at, call, operator)?.positional[0];
+        Some(match self.side(operand, keys, None)? {
+            (_, Value::Key(key)) => Condition::KeyDefined(key),
+            (_, value) => Condition::ValueDefined(operands.position(operand, self.as_cube(operand, value)?)),
+        })
+    }
+
+    fn membership(&mut self, at: At<'db>, list: At<'db>, keys: &Keys, operands: &mut Operands<'db>) -> Option<Condition> {
+        let left = self.side(at, keys, None);
+        let items = match list.kind() {
+            ExprKind::Tuple(items) if !items.is_empty() => items,
+            _ => return self.fail(list, Code::BadArgument, "`in` needs a list in brackets, such as `(\"a\", \"b\")`"),
+        };
+        let items: Vec<_> = items.iter().map(|item| self.side(list.to(*item), keys, Some(&left))).collect();
+        let left = left?;
+        let tests: Vec<_> = items.into_iter().map(|item| self.compare(left.clone(), Comparison::Equal, item?, operands)).collect();
+        let tests: Vec<Condition> = tests.into_iter().collect::<Option<_>>()?;
+        let member = |test: &Condition| match test {
+            Condition::Keys(_, _, KeyExpr::Literal(member)) => Some(member.clone()),
+            _ => None,
+        };
+        Some(match (left.1, tests.iter().map(member).collect()) {
+            (Value::Key(key), Some(members)) => Condition::KeyIn(key, members),
+            _ => Condition::Any(tests),
+        })
+    }
+
+    fn compare(&mut self, left: Side<'db>, comparison: Comparison, right: Side<'db>, operands: &mut Operands<'db>) -> Option<Condition> {
+        // A dimension decides the type, then a period, then a text. Anything else is compared as measures.
+        let rank = |value: &Value| match value {
+            Value::Key(key) => Some((2, key.ty())),
+            Value::Member(member @ Member::Period(_)) => Some((1, member.ty())),
+            Value::Member(Member::Text(_)) => Some((0, DimType::Text)),
+            _ => None,
+        };
+        let has_cube = matches!(left.1, Value::Cube(_)) || matches!(right.1, Value::Cube(_));
+        let decisive = [rank(&right.1), rank(&left.1)].into_iter().flatten().max_by_key(|(rank, _)| *rank);
+        match decisive {
+            Some((rank, ty)) if rank == 2 || !has_cube => {
+                Some(Condition::Keys(self.as_key(left, ty)?, comparison, self.as_key(right, ty)?))
+            }
+            _ => {
+                let left = operands.position(left.0, self.as_cube(left.0, left.1)?);
+                let right = operands.position(right.0, self.as_cube(right.0, right.1)?);
+                Some(Condition::Values(left, comparison, right))
+            }
+        }
+    }
+
+    fn as_key(&mut self, (at, value): Side<'db>, ty: DimType) -> Option<KeyExpr> {
+        match value {
+            Value::Key(key) if key.ty() == ty => Some(key),
+            Value::Key(_) | Value::Cube(_) => {
+                let (text, kind) = (self.describe(at), value.kind_name());
+                self.fail(at, Code::TypeMismatch, format!("{text} is {kind}, which cannot be compared with a dimension of type {ty}"))
+            }
+            _ => self.as_member(at, &value, ty).map(KeyExpr::Literal),
+        }
+    }
+}
+
+fn negate(condition: Condition) -> Condition {
+    match condition {
+        Condition::Not(inner) => *inner,
+        other => Condition::Not(Box::new(other)),
+    }
+}
+
+/// Chains stay flat, so that a long one is not a deep tree.
+fn join(is_and: bool, left: Condition, right: Condition) -> Condition {
+    let mut parts = match (is_and, left) {
+        (true, Condition::All(parts)) | (false, Condition::Any(parts)) => parts,
+        (_, left) => vec![left],
+    };
+    parts.push(right);
+    if is_and { Condition::All(parts) } else { Condition::Any(parts) }
+}

@@ -1,0 +1,217 @@
+//! The kinds of statement, but for declarations.
+
+use std::sync::Arc;
+
+use exl_model::condition::Comparison;
+use exl_model::diagnostic::{Code, Diagnostic, Namespace};
+use exl_model::expr::Op;
+use exl_model::period::{Frequency, Period};
+use exl_model::program::{Check, Equality, Labelled};
+use exl_model::schema::{DimType, Member};
+use exl_model::{limits, names, operator};
+use exl_syntax::ast::{ExprId, ExprKind, Ident, StatementKind};
+
+use super::checker::{At, Binding, Checker};
+use super::conditions::Operands;
+use super::values::Keys;
+use super::{Checked, Product, parameter_value};
+use crate::annotations::{Expectation, Symbol};
+use crate::facts::Facts;
+use crate::meaning::{Def, Literal, Meaning, Parameter};
+
+impl<'db> Checker<'db> {
+    pub fn statement(mut self) -> Checked {
+        let (mut spans, mut wants) = (Vec::new(), None);
+        let (name, outcome) = match &self.subject.statement.kind {
+            StatementKind::Assignment { name, value } => (Some(name), self.assignment(self.own(*value), &mut spans)),
+            StatementKind::Declaration(declaration) => (Some(&declaration.name), self.declaration(declaration, &mut wants)),
+            StatementKind::Param { name, ty, default } => (Some(name), self.parameter(ty, *default)),
+            StatementKind::Def { name, parameters, body } => (Some(name), self.definition(name, parameters, *body)),
+            StatementKind::Output(names) => (None, self.output(names)),
+            StatementKind::Assertion { is_fatal, keys, condition } => {
+                let check = self.assertion(keys.map(|keys| self.own(keys)), self.own(*condition)).map(Arc::new);
+                (None, (Meaning::Unknown, check.map(|check| Product::Assertion { is_fatal: *is_fatal, check })))
+            }
+            StatementKind::Test { equality, tolerance } => {
+                let equality = self.test(self.own(*equality), tolerance.map(|tolerance| self.own(tolerance)));
+                (None, (Meaning::Unknown, equality.map(Arc::new).map(Product::Test)))
+            }
+            StatementKind::Broken(error) => (None, (Meaning::Unknown, self.report(0, (**error).clone()))),
+            StatementKind::Empty => (None, (Meaning::Unknown, Some(Product::Nothing))),
+        };
+        let (meaning, product) = outcome;
+        self.uses.sort_unstable();
+        self.uses.dedup();
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        let defines = name.map(|name| (name.name.clone(), meaning));
+        Checked { defines, product, spans, uses: self.uses, diagnostics: self.diagnostics, wants }
+    }
+
+    fn assignment(&mut self, value: At<'db>, spans: &mut Vec<exl_model::diagnostic::Span>) -> (Meaning, Option<Product>) {
+        let Some(root) = self.cube(value) else { return (Meaning::Unknown, None) };
+        let meaning = match self.node(root).op {
+            Op::Number(number) => Meaning::Constant(number),
+            _ => Meaning::Cube(self.dims(root)),
+        };
+        let (expr, node_spans) = self.take_expr(&mut [root]);
+        if expr.nodes.iter().filter(|node| !node.operands.is_empty()).count() > limits::OPERATORS {
+            return (Meaning::Unknown, self.too_many_operators(value));
+        }
+        *spans = node_spans;
+        (meaning, Some(Product::Derived(Arc::new(expr))))
+    }
+
+    pub fn dimension_type(&mut self, ty: &Ident, others: &[&'static str]) -> Option<DimType> {
+        self.note(0, ty.span, || Symbol::Type(ty.name.clone()));
+        if let Some(notes) = self.notes_of(0) {
+            notes.expectations.push((ty.span, Expectation::Type));
+        }
+        DimType::from_name(&ty.name).or_else(|| {
+            let known: Vec<&str> = DimType::all().map(DimType::name).chain(others.iter().copied()).collect();
+            let near = match ty.name.to_lowercase().as_str() {
+                "date" => Some("day"),
+                "string" | "str" | "varchar" | "character" => Some("text"),
+                "integer" => Some("int"),
+                _ => names::nearest(&ty.name, known.iter().copied()),
+            };
+            let error = Diagnostic::new(Code::UnknownName, ty.span, format!("there is no type `{}`", ty.name));
+            self.report(0, error.with_near(near).with_help(format!("the types are {}", names::listed(known, "and"))))
+        })
+    }
+
+    fn parameter(&mut self, ty: &Ident, default: Option<ExprId>) -> (Meaning, Option<Product>) {
+        match self.parameter_of(ty, default.map(|default| self.own(default))) {
+            Some(parameter) => (Meaning::Parameter(parameter), Some(Product::Nothing)),
+            None => (Meaning::Unknown, None),
+        }
+    }
+
+    fn parameter_of(&mut self, ty: &Ident, default: Option<At<'db>>) -> Option<Parameter> {
+        let ty = if ty.name.eq_ignore_ascii_case("number") { None } else { Some(self.dimension_type(ty, &["number"])?) };
+        let default = match (default, ty) {
+            (None, _) => None,
+            (Some(default), None) => Some(Literal::Number(self.number(default, "the default")?)),
+            (Some(default), Some(ty)) => Some(Literal::Member(self.member(default, ty)?)),
+        };
+        if let Some(Facts::Argument(text)) = self.subject.facts {
+            self.uses.clear();
+            return Some(Parameter { value: parameter_value(text, ty).ok()?, is_set: true });
+        }
+        let is_set = default.is_some() && !self.uses_unset_parameter;
+        Some(Parameter { value: default.unwrap_or_else(|| stand_in(ty)), is_set })
+    }
+
+    /// The body is checked here only as far as it can be without arguments. Each call checks it whole.
+    fn definition(&mut self, name: &Ident, parameters: &'db [Ident], body: ExprId) -> (Meaning, Option<Product>) {
+        let repeated = parameters.iter().enumerate().find(|(index, own)| parameters[..*index].iter().any(|earlier| earlier.name == own.name));
+        for parameter in parameters {
+            self.note(0, parameter.span, || Symbol::Local(parameter.name.clone()));
+        }
+        self.frames[0].bindings = parameters.iter().map(|parameter| Binding { parameter, argument: None, is_used: false }).collect();
+        self.value(self.own(body), &Keys::NONE);
+        let error = match repeated {
+            Some((_, twin)) => Some(Diagnostic::new(Code::DuplicateDefinition, twin.span, format!("two parameters are called `{}`", twin.name))),
+            None => redefined_builtin(name),
+        };
+        if let Some(error) = error {
+            self.diagnostics = vec![error];
+            return (Meaning::Unknown, None);
+        }
+        let statement = self.subject.statement;
+        let operators = statement.exprs.iter().filter(|expr| !matches!(expr.kind, ExprKind::Tuple(_)) && !expr.kind.children().is_empty());
+        let size = self.expanded.saturating_add(operators.count());
+        let def = Def { statement: statement.clone(), links: self.subject.links.clone(), size };
+        (Meaning::Def(Arc::new(def)), Some(Product::Nothing))
+    }
+
+    fn output(&mut self, results: &[Ident]) -> (Meaning, Option<Product>) {
+        for Ident { name, span } in results {
+            self.refer(0, *span, Namespace::Cube, name);
+            let error = match self.meaning(0, Namespace::Cube, name) {
+                Meaning::Undefined => Diagnostic::new(Code::UnknownName, *span, format!("there is no cube `{name}`")),
+                Meaning::Parameter(_) => Diagnostic::new(Code::TypeMismatch, *span, format!("`{name}` is a parameter, not a cube")),
+                _ => continue,
+            };
+            self.diagnostics.push(error);
+        }
+        (Meaning::Unknown, Some(Product::Nothing))
+    }
+
+    fn assertion(&mut self, keys: Option<At<'db>>, at: At<'db>) -> Option<Check> {
+        let (condition, operands, dims, keys_from) = match keys {
+            Some(keys) => {
+                let cube = self.cube(keys).map(|node| (keys, node));
+                let (condition, operands) = self.condition_on(cube, at)?;
+                (condition, operands, self.dims(cube?.1), vec![0])
+            }
+            None => {
+                let mut operands = Operands::default();
+                let condition = self.free_condition(at, &mut operands, true)?;
+                if operands.0.is_empty() {
+                    let one = self.add(at, Op::Number(1.0.into()), Vec::new(), Default::default());
+                    operands.0.push((at, one));
+                }
+                let dims = self.widest(at, operands.0.clone(), &condition)?;
+                let is_wide = |operand: &usize| self.node(operands.0[*operand].1).dims.len() == dims.len();
+                let keys_from = (0..operands.0.len()).filter(is_wide).collect();
+                (condition, operands, dims, keys_from)
+            }
+        };
+        let mut nodes = operands.nodes();
+        let (expr, _) = self.take_expr(&mut nodes);
+        let labelled = operands.0.iter().zip(nodes).map(|((at, _), node)| Labelled { node, label: self.label(*at) });
+        Some(Check { expr, operands: labelled.collect(), condition, keys_from, dims })
+    }
+
+    fn test(&mut self, at: At<'db>, tolerance: Option<At<'db>>) -> Option<Equality> {
+        let tolerance = tolerance.map_or(Some(0.0), |at| match self.number(at, "the tolerance")? {
+            number if number >= 0.0 => Some(number),
+            _ => self.fail(at, Code::BadArgument, "the tolerance cannot be negative"),
+        });
+        let ExprKind::Compare(Comparison::Equal, left, right) = at.unbracketed().kind() else {
+            self.skim(at);
+            let error = Diagnostic::new(Code::BadArgument, at.span(), "a test compares two cubes with `=`");
+            return self.report(0, error.with_help("any other condition goes in an `assert`"));
+        };
+        let [left, right] = [left, right].map(|side| self.cube(at.to(*side)).map(|node| (at.to(*side), node)));
+        let (left, right) = (left?, right?);
+        if !self.node(left.1).dims.same_set(&self.node(right.1).dims) {
+            return self.mismatch(at, left, right, "the two sides of a test need the same dimensions");
+        }
+        let mut nodes = [left.1, right.1];
+        let (expr, _) = self.take_expr(&mut nodes);
+        let labelled = |at, node| Labelled { node, label: self.label(at) };
+        Some(Equality { expr, left: labelled(left.0, nodes[0]), right: labelled(right.0, nodes[1]), tolerance: tolerance?.into() })
+    }
+}
+
+pub(super) fn redefined_builtin(name: &Ident) -> Option<Diagnostic> {
+    let message = format!("`{}` is a built-in function, which cannot be defined again", operator::find(&name.name)?.name);
+    Some(Diagnostic::new(Code::DuplicateDefinition, name.span, message))
+}
+
+/// A value of the right type, to check the users of a parameter that is not set.
+fn stand_in(ty: Option<DimType>) -> Literal {
+    match ty {
+        None => Literal::Number(1.0),
+        Some(DimType::Int) => Literal::Member(Member::Int(1)),
+        Some(DimType::Text) => Literal::Member(Member::Text("".into())),
+        Some(DimType::Time(frequency)) => {
+            let ordinal = *Period::new(Frequency::Year, 5000).parts(frequency).start();
+            Literal::Member(Member::Period(Period::new(frequency, ordinal)))
+        }
+    }
+}
+
+impl Def {
+    /// Whether its body is a function of a key, such as `left(code, 2)`, and not a cube.
+    pub(super) fn gives_key(&self, db: &crate::database::Db) -> bool {
+        let StatementKind::Def { body, .. } = self.statement.kind else { return false };
+        let ExprKind::Call(call) = &self.statement[self.statement.unbracketed(body)].kind else { return false };
+        match (operator::find(&call.function.name), self.links.meaning(db, Namespace::Function, &call.function.name)) {
+            (Some(builtin), _) => builtin.class() == operator::Class::Key,
+            (None, Meaning::Def(inner)) => exl_syntax::deeper(|| inner.gives_key(db)),
+            (None, meaning) => matches!(meaning, Meaning::Mapping(_)),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Arithmetic, and the operators that combine cubes key by key.
+
+use exl_model::diagnostic::{Code, Diagnostic, Edit, Fix, Place};
+use exl_model::expr::{NodeId, Op, Term};
+use exl_model::function::{Binary, Unary};
+use exl_model::names;
+use exl_model::schema::{Dimension, Dims, Member};
+use exl_syntax::ast::ExprKind;
+use exl_syntax::deeper;
+use indexmap::IndexSet;
+
+use super::checker::{At, Checker};
+use super::literals::whole;
+use super::values::{Keys, Value};
+
+/// A cube, with the text that it came from.
+pub(super) type Sourced<'db> = (At<'db>, NodeId);
+
+impl<'db> Checker<'db> {
+    pub fn unary(&mut self, at: At<'db>, function: Unary, operand: At<'db>, keys: &Keys) -> Option<Value> {
+        let value = self.value(operand, keys)?;
+        if let (Unary::Negate, Value::Member(Member::Int(whole))) = (function, &value) {
+            return Some(Value::Member(Member::Int(whole.saturating_neg())));
+        }
+        if let Some(folded) = value.as_number().map(|number| function.apply(number)).filter(|number| number.is_finite()) {
+            return Some(Value::Number(folded));
+        }
+        let operand = self.as_cube(operand, value)?;
+        Some(Value::Cube(self.add(at, Op::Unary(function), vec![operand], self.dims(operand))))
+    }
+
+    pub fn binary(&mut self, at: At<'db>, function: Binary, left: At<'db>, right: At<'db>, keys: &Keys) -> Option<Value> {
+        let left_value = self.value(left, keys);
+        let right_value = match function {
+            Binary::Round => self.whole_number(right, "the number of digits", -300..=300).map(|n| Value::Number(n as f64)),
+            _ => self.value(right, keys),
+        };
+        let (left_value, right_value) = (left_value?, right_value?);
+        if let (Binary::Add | Binary::Subtract, Value::Member(Member::Period(period))) = (function, &left_value)
+            && let Some(steps) = whole(&right_value)
+        {
+            return match period.shifted(if function == Binary::Add { steps } else { steps.saturating_neg() }) {
+                Some(period) => Some(Value::Member(Member::Period(period))),
+                None => self.fail(at, Code::Limit, "this period lies outside the years 1 to 9999"),
+            };
+        }
+        let folded = left_value.as_number().zip(right_value.as_number()).map(|(a, b)| function.apply(a, b));
+        if let Some(folded) = folded.filter(|number| number.is_finite()) {
+            return Some(Value::Number(folded));
+        }
+        let (left, right) = ((left, self.as_cube(left, left_value)?), (right, self.as_cube(right, right_value)?));
+        let dims = self.wider(at, left, right)?;
+        Some(Value::Cube(self.add(at, Op::Binary(function), vec![left.1, right.1], dims)))
+    }
+
+    /// The dimensions of the operand that has all of the other's.
+    pub fn wider(&mut self, at: At<'db>, left: Sourced<'db>, right: Sourced<'db>) -> Option<Dims> {
+        let (left_dims, right_dims) = (&self.node(left.1).dims, &self.node(right.1).dims);
+        if left_dims.includes(right_dims) {
+            Some(left_dims.clone())
+        } else if right_dims.includes(left_dims) {
+            Some(right_dims.clone())
+        } else {
+            self.mismatch(at, left, right, "one operand needs all the dimensions of the other")
+        }
+    }
+
+    /// Reports two operands whose dimensions break a rule.
+    pub fn mismatch<T>(&mut self, at: At<'db>, left: Sourced<'db>, right: Sourced<'db>, rule: &str) -> Option<T> {
+        let (left_dims, right_dims) = (self.dims(left.1), self.dims(right.1));
+        let (left_text, right_text) = (self.describe(left.0), self.describe(right.0));
+        let has = |text: &str, dims: &Dims| match dims.is_empty() {
+            true => format!("{text} has no dimensions"),
+            false => format!("{text} has {dims}"),
+        };
+        let message = format!("{}, but {}", has(&left_text, &left_dims), has(&right_text, &right_dims));
+        let mut error = Diagnostic::new(Code::DimensionMismatch, at.span(), message).with_help(rule);
+        let mut sides = [(left.0, &left_dims, &right_dims), (right.0, &right_dims, &left_dims)];
+        sides.sort_by_key(|(_, own, other)| own.iter().all(|dimension| coarser_in(dimension, own, other).is_none()));
+        for (operand, own, other) in sides.into_iter().filter(|(operand, ..)| operand.frame == at.frame) {
+            let lacking = own.iter().filter(|dimension| !other.contains(dimension)).map(|extra| format!("`{extra}`"));
+            let lacking = names::listed(lacking, "and");
+            if !lacking.is_empty() {
+                error = error.with_related(Place::Here(operand.span()), format!("only this has {lacking}"));
+                error.fixes.extend(self.aggregations(operand, own, other));
+            }
+        }
+        self.report(at.frame, error)
+    }
+
+    /// Fixes that leave an operand only dimensions that the other has.
+    fn aggregations(&self, operand: At<'db>, own: &Dims, other: &Dims) -> [Fix; 2] {
+        let group = |dimension: &Dimension| {
+            let name = names::written(&dimension.name);
+            if other.contains(dimension) {
+                return Some(name.into_owned());
+            }
+            let coarser = coarser_in(dimension, own, other)?;
+            let alias = if coarser.name == coarser.ty.name() { String::new() } else { format!(" as {}", names::written(&coarser.name)) };
+            Some(format!("{}({name}){alias}", coarser.ty))
+        };
+        let groups: Vec<String> = own.iter().filter_map(group).collect();
+        let (grouping, by) = match groups.join(", ") {
+            list if list.is_empty() => (String::new(), "over all its dimensions".to_owned()),
+            list => (format!(", group by {list}"), format!("by {list}")),
+        };
+        [("sum", "Sum"), ("avg", "Average")].map(|(function, verb)| Fix {
+            title: format!("{verb} {} {by}", self.describe(operand)),
+            edits: vec![
+                Edit::insert(operand.span().start, format!("{function}(")),
+                Edit::insert(operand.span().end, format!("{grouping})")),
+            ],
+        })
+    }
+
+    pub fn strict(&mut self, at: At<'db>, expression: At<'db>) -> Option<NodeId> {
+        let value = self.cube(expression)?;
+        let mut leftmost = value;
+        while matches!(self.node(leftmost).op, Op::Unary(_) | Op::Binary(_)) {
+            let operands = &self.node(leftmost).operands;
+            let weight = |operand: &&NodeId| {
+                let node = self.node(**operand);
+                (node.dims.is_empty(), matches!(node.op, Op::Number(_)))
+            };
+            leftmost = *operands.iter().min_by_key(weight)?;
+        }
+        Some(self.add(at, Op::Strict, vec![value, leftmost], self.dims(value)))
+    }
+
+    pub fn coalesce(&mut self, at: At<'db>, operands: &[At<'db>]) -> Option<NodeId> {
+        let nodes: Vec<Option<NodeId>> = operands.iter().map(|operand| self.cube(*operand)).collect();
+        let nodes: Vec<NodeId> = nodes.into_iter().collect::<Option<_>>()?;
+        let dims = self.dims(nodes[0]);
+        if let Some(odd) = nodes.iter().position(|node| !self.node(*node).dims.same_set(&dims)) {
+            let rule = "the operands of `coalesce` need the same dimensions; for a default number use `outer` or `densify`";
+            return self.mismatch(at, (operands[0], nodes[0]), (operands[odd], nodes[odd]), rule);
+        }
+        Some(self.add(at, Op::Coalesce, nodes, dims))
+    }
+
+    pub fn outer(&mut self, at: At<'db>, arithmetic: At<'db>, default: At<'db>) -> Option<NodeId> {
+        let mut formula = Formula::default();
+        self.gather_formula(arithmetic, &mut formula);
+        let default = self.number(default, "the default").filter(|_| !formula.is_broken)?.into();
+        let sourced = formula.places.iter().copied().zip(formula.operands.iter().copied());
+        let with_dims: Vec<Sourced> = sourced.filter(|(_, node)| !self.node(*node).dims.is_empty()).collect();
+        let dims = with_dims.first().map(|(_, node)| self.dims(*node)).unwrap_or_default();
+        if let Some(odd) = with_dims.iter().find(|(_, node)| !self.node(*node).dims.same_set(&dims)) {
+            return self.mismatch(at, with_dims[0], *odd, "the operands inside `outer` need the same dimensions, or none");
+        }
+        Some(self.add(at, Op::Outer { formula: formula.terms, default }, formula.operands.into_iter().collect(), dims))
+    }
+
+    fn gather_formula(&mut self, at: At<'db>, formula: &mut Formula<'db>) {
+        let at = at.unbracketed();
+        let term = match at.kind() {
+            ExprKind::Negate(_) => Term::Negate,
+            ExprKind::Arithmetic(function, ..) => Term::Binary(*function),
+            _ => return formula.push_operand(at, self.cube(at)),
+        };
+        for operand in at.kind().children() {
+            deeper(|| self.gather_formula(at.to(operand), formula));
+        }
+        formula.terms.push(term);
+    }
+}
+
+#[derive(Default)]
+struct Formula<'db> {
+    terms: Vec<Term>,
+    operands: IndexSet<NodeId>,
+    places: Vec<At<'db>>,
+    is_broken: bool,
+}
+
+impl<'db> Formula<'db> {
+    fn push_operand(&mut self, at: At<'db>, node: Option<NodeId>) {
+        let Some(node) = node else { return self.is_broken = true };
+        let (position, is_new) = self.operands.insert_full(node);
+        self.places.extend(is_new.then_some(at));
+        self.terms.push(Term::Operand(position));
+    }
+}
+
+/// The dimension of `other` that this one can be rolled up to, and that `own` lacks.
+fn coarser_in<'a>(dimension: &Dimension, own: &Dims, other: &'a Dims) -> Option<&'a Dimension> {
+    let frequency = dimension.ty.frequency().filter(|_| !other.contains(dimension))?;
+    other.times().find(|candidate| !own.contains(candidate) && candidate.ty.frequency() > Some(frequency))
+}

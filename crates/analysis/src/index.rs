@@ -1,0 +1,243 @@
+//! Who defines and who mentions each name, from the chunks' tokens alone.
+
+use std::sync::Arc;
+
+use exl_model::diagnostic::Namespace;
+use exl_model::{Name, operator};
+use exl_syntax::lexer;
+use exl_syntax::scan::{self, Head};
+use salsa::Setter;
+use smol_str::StrExt;
+
+use crate::database::{ChunkInput, Entry, Links};
+use crate::files::Language;
+use crate::meaning::Meaning;
+use crate::state::{ChunkId, ChunkSlot, FileId, NameId, NameSlot, ProjectId, Role, State};
+
+/// Every mapping also defines this function, so that its users depend on all of them.
+pub(crate) const ALL_MAPPINGS: &str = "spread";
+
+/// The names in a chunk's text.
+pub(crate) struct Names {
+    role: Role,
+    defines: Vec<NameId>,
+    /// Sorted by namespace and name.
+    mentions: Vec<NameId>,
+}
+
+/// The names that a statement may take from others, sorted.
+pub(crate) fn mentioned(outline: scan::Outline) -> Vec<(Namespace, Name)> {
+    let mut names: Vec<_> = outline
+        .mentions
+        .into_iter()
+        .filter_map(|mention| match mention.namespace {
+            Namespace::Function if mention.name.eq_ignore_ascii_case(ALL_MAPPINGS) => Some((Namespace::Function, ALL_MAPPINGS.into())),
+            Namespace::Function if operator::find(&mention.name).is_some() => None,
+            namespace => Some((namespace, mention.name)),
+        })
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+impl NameSlot {
+    pub fn is_all_mappings(&self) -> bool {
+        self.namespace == Namespace::Function && self.name == ALL_MAPPINGS
+    }
+}
+
+impl State {
+    fn scan(&mut self, file: FileId, text: &str) -> Names {
+        let (role, defines, mentions) = if self.files[file].language == Language::Wrangle {
+            let stem = self.files[file].path.file_stem().unwrap_or_default().to_string_lossy();
+            (Role::Wrangle, vec![(Namespace::Table, lexer::normalized(&stem))], crate::tables::mentioned(text))
+        } else {
+            let outline = scan::outline(text);
+            let own = outline.defines.iter().map(|own| (own.namespace, own.name.clone()));
+            let own = own.filter(|(namespace, name)| *namespace != Namespace::Function || operator::find(name).is_none());
+            let mut defines: Vec<_> = own.collect();
+            if outline.head == Head::Mapping && !defines.is_empty() {
+                defines.push((Namespace::Function, ALL_MAPPINGS.into()));
+            }
+            (Role::Statement(outline.head), defines, mentioned(outline))
+        };
+        let project = self.files[file].project;
+        let mut intern = |names: Vec<(Namespace, Name)>| names.into_iter().map(|key| self.intern(project, key)).collect();
+        Names { role, defines: intern(defines), mentions: intern(mentions) }
+    }
+
+    fn intern(&mut self, project: ProjectId, key: (Namespace, Name)) -> NameId {
+        let State { projects, names, db, .. } = self;
+        *projects[project].names.entry(key).or_insert_with_key(|(namespace, name)| {
+            let reused = names.free.pop().map(NameId);
+            let entry = reused.map_or_else(|| Entry::new(db, Meaning::Undefined, None), |id| names[id].entry);
+            let (namespace, name) = (*namespace, name.clone());
+            let slot = NameSlot { entry, project, namespace, name, definitions: vec![], mentioners: vec![], has_twin: false };
+            let Some(id) = reused else { return NameId(names.push(slot)) };
+            names[id] = slot;
+            id
+        })
+    }
+
+    pub fn links(&self, mentions: &[NameId]) -> Links {
+        Links(mentions.iter().map(|id| &self.names[*id]).map(|slot| (slot.namespace, slot.name.clone(), slot.entry)).collect())
+    }
+
+    /// A chunk that is not yet in its file's list. `register` it once it is.
+    pub fn new_chunk(&mut self, file: FileId, text: &str) -> (ChunkId, Names) {
+        let names = self.scan(file, text);
+        let (links, path) = (self.links(&names.mentions), self.files[file].path.clone());
+        let reused = self.chunks.free.pop().map(ChunkId);
+        let input = match reused.map(|id| self.chunks[id].input) {
+            Some(input) => {
+                input.set_text(&mut self.db).to(text.into());
+                input.set_links(&mut self.db).to(links);
+                input.set_file(&mut self.db).to(path);
+                input
+            }
+            None => ChunkInput::new(&self.db, text.into(), links, path, None),
+        };
+        let slot = ChunkSlot {
+            input,
+            file,
+            position: 0,
+            role: Role::Statement(Head::Other),
+            defines: Vec::new(),
+            mentions: Vec::new(),
+            settled_at: None,
+            is_new: true,
+            is_in_ring: false,
+            cycle: Vec::new(),
+            has_diagnostics: false,
+            fingerprints: Vec::new(),
+        };
+        let Some(id) = reused else { return (ChunkId(self.chunks.push(slot)), names) };
+        self.chunks[id] = slot;
+        (id, names)
+    }
+
+    pub fn free_chunk(&mut self, chunk: ChunkId) {
+        self.unsettle(vec![chunk]);
+        self.register(chunk, Names { role: Role::Statement(Head::Other), defines: Vec::new(), mentions: Vec::new() });
+        self.set_fingerprints(chunk, &[]);
+        let project = self.project_of(chunk);
+        self.projects[project].misspelt.remove(&chunk);
+        self.wanting.remove(&chunk);
+        let input = self.chunks[chunk].input;
+        input.set_text(&mut self.db).to(Arc::default());
+        input.set_facts(&mut self.db).to(None);
+        self.chunks.free.push(chunk.0);
+    }
+
+    pub fn rewrite_chunk(&mut self, chunk: ChunkId, text: &str) {
+        let input = self.chunks[chunk].input;
+        if **input.text(&self.db) == *text {
+            return;
+        }
+        let names = self.scan(self.chunks[chunk].file, text);
+        input.set_text(&mut self.db).to(text.into());
+        if names.mentions != self.chunks[chunk].mentions {
+            let links = self.links(&names.mentions);
+            input.set_links(&mut self.db).to(links);
+        }
+        self.register(chunk, names);
+        self.revise(chunk);
+    }
+
+    /// Makes the index show these names for the chunk, in place of its earlier ones.
+    pub fn register(&mut self, chunk: ChunkId, names: Names) {
+        let project = self.project_of(chunk);
+        let slot = &mut self.chunks[chunk];
+        let old_role = std::mem::replace(&mut slot.role, names.role);
+        let old_defines = std::mem::replace(&mut slot.defines, names.defines.clone());
+        let old_mentions = std::mem::replace(&mut slot.mentions, names.mentions.clone());
+        let is_output = |role| usize::from(role == Role::Statement(Head::Output));
+        self.projects[project].outputs += is_output(names.role);
+        self.projects[project].outputs -= is_output(old_role);
+        if old_role != names.role {
+            self.recounted.extend(old_mentions.iter().filter(|name| !self.names[**name].definitions.is_empty()));
+        }
+        for name in difference(&names.mentions, &old_mentions) {
+            self.names[name].mentioners.push(chunk);
+            self.users_changed(name);
+        }
+        for name in difference(&old_mentions, &names.mentions) {
+            let mentioners = &mut self.names[name].mentioners;
+            if let Some(position) = mentioners.iter().rposition(|mentioner| *mentioner == chunk) {
+                mentioners.swap_remove(position);
+            }
+            self.users_changed(name);
+        }
+        for name in difference(&names.defines, &old_defines) {
+            let order = self.text_order(chunk);
+            let position = self.names[name].definitions.partition_point(|other| self.text_order(*other) < order);
+            self.names[name].definitions.insert(position, chunk);
+            self.definitions_changed(name);
+        }
+        for name in difference(&old_defines, &names.defines) {
+            self.names[name].definitions.retain(|definition| *definition != chunk);
+            self.definitions_changed(name);
+        }
+        self.recounted.extend(difference(&old_defines, &names.defines));
+    }
+
+    fn users_changed(&mut self, name: NameId) {
+        let slot = &self.names[name];
+        match slot.definitions.first() {
+            Some(definition) if self.chunks[*definition].settled_at.is_none() => return,
+            Some(definition) => self.touch(*definition),
+            None if slot.mentioners.is_empty() => {}
+            None => return,
+        }
+        self.recounted.push(name);
+    }
+
+    fn definitions_changed(&mut self, name: NameId) {
+        let slot = &self.names[name];
+        let (project, is_defined) = (slot.project, !slot.definitions.is_empty());
+        let key = (slot.namespace, slot.name.to_lowercase_smolstr(), name);
+        let is_settled = |chunk: &ChunkId| self.chunks[*chunk].settled_at.is_some();
+        let affected = slot.definitions.iter().chain(&slot.mentioners).copied().filter(is_settled).collect();
+        let is_listed = is_defined && !slot.is_all_mappings();
+        self.unsettle(affected);
+        if is_listed {
+            self.projects[project].defined.insert(key.clone());
+        } else {
+            self.projects[project].defined.remove(&key);
+        }
+        if !is_defined {
+            self.set_meaning(name, Meaning::Undefined, None);
+        }
+        if key.0 == Namespace::Cube {
+            let twins = self.spellings(project, &key.1);
+            for twin in &twins {
+                if std::mem::replace(&mut self.names[*twin].has_twin, twins.len() > 1) || twins.len() > 1 {
+                    self.touch(self.names[*twin].definitions[0]);
+                }
+            }
+        }
+    }
+
+    /// The defined cubes whose names are this in lower case.
+    pub fn spellings(&self, project: ProjectId, folded: &Name) -> Vec<NameId> {
+        let from = self.projects[project].defined.range((Namespace::Cube, folded.clone(), NameId(0))..);
+        from.take_while(|(namespace, other, _)| *namespace == Namespace::Cube && other == folded).map(|(.., id)| *id).collect()
+    }
+
+    /// Forgets a name that nothing defines or mentions any more, as most that are typed letter by letter.
+    pub fn release_if_unused(&mut self, name: NameId) {
+        let slot = &self.names[name];
+        if slot.definitions.is_empty() && slot.mentioners.is_empty() {
+            let key = (slot.namespace, slot.name.clone());
+            self.names.free.extend(self.projects[slot.project].names.remove(&key).map(|id| id.0));
+        }
+    }
+}
+
+/// The items of `all` that are not in `others`.
+fn difference(all: &[NameId], others: &[NameId]) -> Vec<NameId> {
+    let mut others = others.to_vec();
+    others.sort_unstable();
+    all.iter().copied().filter(|name| others.binary_search(name).is_err()).collect()
+}

@@ -1,0 +1,200 @@
+//! What the editor and the workspace ask about chunks and names.
+
+use std::sync::Arc;
+
+use exl_model::Name;
+use exl_model::diagnostic::{Namespace, Span};
+use exl_syntax::ast::{Statement, StatementKind};
+use exl_syntax::scan::{self, Head};
+use salsa::Setter;
+use smol_str::StrExt;
+
+use crate::annotations::Annotations;
+use crate::database::{self, Links};
+use crate::exl::{self, Checked, Subject};
+use crate::facts::{Facts, Request};
+use crate::meaning::Meaning;
+use crate::state::{ChunkId, FileId, NameId, ProjectId, Role, State};
+use crate::tables::{self, WrangleFile};
+use crate::{Analysis, index};
+
+/// A chunk as it stands until the next edit.
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pub id: ChunkId,
+    pub file: FileId,
+    pub role: Role,
+    /// Its offset in the file.
+    pub start: usize,
+    pub text: Arc<str>,
+    pub name: Option<(Namespace, Name)>,
+}
+
+impl State {
+    pub(crate) fn name_id(&self, project: ProjectId, namespace: Namespace, name: &str) -> Option<NameId> {
+        self.projects[project].names.get(&(namespace, Name::from(name))).copied()
+    }
+
+    pub(crate) fn definition(&self, project: ProjectId, namespace: Namespace, name: &str) -> Option<ChunkId> {
+        self.names[self.name_id(project, namespace, name)?].definitions.first().copied()
+    }
+}
+
+impl Analysis {
+    pub fn chunk(&self, id: ChunkId) -> Chunk {
+        let state = self.state.borrow();
+        let slot = &state.chunks[id];
+        Chunk {
+            id,
+            file: slot.file,
+            role: slot.role,
+            start: state.files[slot.file].starts[slot.position as usize],
+            text: slot.input.text(&state.db).clone(),
+            name: slot.defines.first().map(|own| (state.names[*own].namespace, state.names[*own].name.clone())),
+        }
+    }
+
+    /// The chunks that hold any offset of the span, its end included.
+    pub fn chunks_in(&self, file: FileId, span: Span) -> Vec<Chunk> {
+        let state = self.state.borrow();
+        let file = &state.files[file];
+        let first = file.starts.partition_point(|start| *start <= span.start).saturating_sub(1);
+        let end = file.starts.partition_point(|start| *start <= span.end).max(first);
+        file.chunks[first..end].iter().map(|id| self.chunk(*id)).collect()
+    }
+
+    pub fn chunks(&self, file: FileId) -> Vec<Chunk> {
+        self.chunks_in(file, Span::new(0, usize::MAX))
+    }
+
+    pub fn chunk_at(&self, file: FileId, offset: usize) -> Option<Chunk> {
+        self.chunks_in(file, Span::empty(offset)).pop()
+    }
+
+    /// Checks these chunks now, which is quicker than one by one.
+    pub fn settle(&self, chunks: &[ChunkId]) {
+        self.state.borrow_mut().settle(chunks);
+    }
+
+    pub fn settle_project(&self, project: ProjectId) {
+        let chunks = self.state.borrow().chunks_of(project);
+        self.settle(&chunks);
+    }
+
+    /// The tree of a chunk of an EXL file.
+    pub fn statement(&self, chunk: ChunkId) -> Arc<Statement> {
+        let state = self.state.borrow();
+        database::parse(&state.db, state.chunks[chunk].input).clone()
+    }
+
+    fn settled<T>(&self, chunk: ChunkId, query: impl FnOnce(&State, database::ChunkInput) -> T) -> T {
+        self.settle(&[chunk]);
+        let state = self.state.borrow();
+        query(&state, state.chunks[chunk].input)
+    }
+
+    pub fn checked(&self, chunk: ChunkId) -> Arc<Checked> {
+        self.settled(chunk, |state, input| database::check(&state.db, input).clone())
+    }
+
+    pub fn annotations(&self, chunk: ChunkId) -> Arc<Annotations> {
+        self.settled(chunk, |state, input| database::annotate(&state.db, input).clone())
+    }
+
+    pub fn wrangle_file(&self, chunk: ChunkId) -> Arc<WrangleFile> {
+        self.settled(chunk, |state, input| tables::check(&state.db, input).clone())
+    }
+
+    /// The statements that a chunk refers to.
+    pub fn used(&self, chunk: ChunkId) -> Vec<ChunkId> {
+        self.settled(chunk, |state, _| state.used_chunks(chunk))
+    }
+
+    /// Annotates another text for a chunk, such as a repair of it. Nothing if it does not parse.
+    pub fn annotate_text(&self, chunk: ChunkId, text: &str) -> Option<(Arc<Statement>, Annotations)> {
+        let statement = Arc::new(exl_syntax::parse(text));
+        if matches!(statement.kind, StatementKind::Broken(_)) {
+            return None;
+        }
+        let mut state = self.state.borrow_mut();
+        let known = &state.projects[state.project_of(chunk)].names;
+        let names: Vec<NameId> = index::mentioned(scan::outline(text)).iter().filter_map(|key| known.get(key)).copied().collect();
+        let definers: Vec<ChunkId> = names.iter().flat_map(|name| state.definers(*name)).copied().collect();
+        state.settle(&definers);
+        let (links, file): (Links, _) = (state.links(&names), &state.files[state.chunks[chunk].file].path);
+        let annotations = exl::annotate(&state.db, Subject { text, statement: &statement, links: &links, file, facts: None });
+        Some((statement, annotations))
+    }
+
+    pub fn definition(&self, project: ProjectId, namespace: Namespace, name: &str) -> Option<ChunkId> {
+        self.state.borrow().definition(project, namespace, name)
+    }
+
+    pub fn meaning(&self, project: ProjectId, namespace: Namespace, name: &str) -> Meaning {
+        let Some(chunk) = self.definition(project, namespace, name) else { return Meaning::Undefined };
+        self.settled(chunk, |state, _| state.names[state.chunks[chunk].defines[0]].entry.meaning(&state.db).clone())
+    }
+
+    /// The chunks in whose text a name stands, in order. In some it may be a dimension.
+    pub fn mentioners(&self, project: ProjectId, namespace: Namespace, name: &str) -> Vec<ChunkId> {
+        let state = self.state.borrow();
+        let mut chunks = state.name_id(project, namespace, name).map(|id| state.names[id].mentioners.clone()).unwrap_or_default();
+        chunks.sort_by_key(|chunk| (state.chunks[*chunk].file, state.chunks[*chunk].position));
+        chunks
+    }
+
+    /// Up to `limit` definitions in alphabetical order from `from` on, whose names in lower case pass the test.
+    pub fn defined(&self, project: ProjectId, namespace: Namespace, from: &str, limit: usize, test: impl Fn(&str) -> bool) -> Vec<ChunkId> {
+        let state = self.state.borrow();
+        let following = state.projects[project].defined.range((namespace, from.to_lowercase_smolstr(), NameId(0))..);
+        let matching = following.take_while(|(other, ..)| *other == namespace).filter(|(_, folded, _)| test(folded));
+        matching.take(limit).map(|(.., id)| state.names[*id].definitions[0]).collect()
+    }
+
+    /// What the chunks checked so far need to know, and have not asked for.
+    pub fn take_requests(&mut self) -> Vec<(ChunkId, Request)> {
+        let wanting = std::mem::take(&mut self.state.get_mut().wanting);
+        wanting.into_iter().filter_map(|chunk| Some((chunk, self.settled(chunk, |state, _| state.summary(chunk).wants.clone())?))).collect()
+    }
+
+    pub fn facts(&self, chunk: ChunkId) -> Option<Arc<Facts>> {
+        let state = self.state.borrow();
+        state.chunks[chunk].input.facts(&state.db).clone()
+    }
+
+    /// Every chunk that has been answered.
+    pub fn answered(&self) -> Vec<(ChunkId, Arc<Facts>)> {
+        let chunks = (0..self.state.borrow().chunks.items.len() as u32).map(ChunkId);
+        chunks.filter_map(|chunk| Some((chunk, self.facts(chunk)?))).collect()
+    }
+
+    /// Answers a request, or renews an answer. One that the chunk no longer needs is dropped.
+    pub fn provide(&mut self, chunk: ChunkId, facts: Facts) {
+        let current = self.facts(chunk);
+        if self.state.get_mut().chunks.free.contains(&chunk.0) || current.as_deref() == Some(&facts) {
+            return;
+        }
+        let wanted = self.settled(chunk, |state, _| state.summary(chunk).wants.clone());
+        if facts.request() == wanted.or_else(|| current?.request()) {
+            let state = self.state.get_mut();
+            state.chunks[chunk].input.set_facts(&mut state.db).to(Some(Arc::new(facts)));
+            state.revise(chunk);
+            state.recount();
+        }
+    }
+
+    /// Sets a parameter from the command line.
+    pub fn set_parameter(&mut self, project: ProjectId, name: &str, value: &str) -> Result<(), String> {
+        let parameters: Vec<Chunk> = self.files(project).into_iter().flat_map(|file| self.chunks(file)).filter(|chunk| chunk.role == Role::Statement(Head::Param)).collect();
+        let names = || parameters.iter().filter_map(|chunk| Some(chunk.name.as_ref()?.1.as_str()));
+        let Some(chunk) = self.definition(project, Namespace::Cube, name).filter(|_| names().any(|known| known == name)) else {
+            let near = exl_model::names::nearest(name, names()).map(|near| format!("; did you mean `{near}`?"));
+            return Err(format!("there is no parameter `{name}`{}", near.unwrap_or_default()));
+        };
+        if let StatementKind::Param { ty, .. } = &self.statement(chunk).kind {
+            exl::parameter_value(value, exl_model::schema::DimType::from_name(&ty.name))?;
+        }
+        self.provide(chunk, Facts::Argument(value.to_owned()));
+        Ok(())
+    }
+}

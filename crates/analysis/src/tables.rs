@@ -1,0 +1,58 @@
+//! Wrangle files as chunks: the queries that run their checker, and what they mean to the rest of the project.
+
+use std::sync::Arc;
+
+use exl_model::Name;
+use exl_model::diagnostic::Namespace;
+use exl_syntax::lexer;
+use exl_syntax::wrangle::ast::File;
+
+use crate::database::{ChunkInput, Db, Summary};
+use crate::facts::{Facts, Request};
+use crate::meaning::Meaning;
+use crate::wrangle::{self, Context, Upstream};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct WrangleFile {
+    pub syntax: File,
+    pub checked: wrangle::Checked,
+    wants: Option<Request>,
+}
+
+pub(crate) fn mentioned(text: &str) -> Vec<(Namespace, Name)> {
+    let mut tables = wrangle::upstream(&exl_syntax::wrangle::parse(text));
+    tables.sort_unstable();
+    tables.dedup();
+    tables.into_iter().map(|table| (Namespace::Table, table)).collect()
+}
+
+#[salsa::tracked]
+pub(crate) fn check(db: &Db, chunk: ChunkInput) -> Arc<WrangleFile> {
+    let (syntax, path) = (exl_syntax::wrangle::parse(chunk.text(db)), chunk.file(db));
+    let source = wrangle::source(&syntax, path.parent().unwrap_or(path));
+    let sample = match chunk.facts(db).as_deref() {
+        Some(Facts::Sample(sampled, sample)) if Some(&**sampled) == source.as_ref() => Some(sample),
+        _ => None,
+    };
+    let upstream = |name: &str| match chunk.links(db).meaning(db, Namespace::Table, name) {
+        Meaning::Undefined => Upstream::Missing { near: None },
+        Meaning::Table(output) => Upstream::Found(output.clone()),
+        _ => Upstream::Found(Default::default()),
+    };
+    let name = lexer::normalized(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let checked = wrangle::check(&syntax, &Context { name, path, sample, upstream: &upstream });
+    let wants = source.filter(|_| sample.is_none()).map(|source| Request::Sample(Arc::new(source)));
+    Arc::new(WrangleFile { syntax, checked, wants })
+}
+
+#[salsa::tracked]
+pub(crate) fn summarize(db: &Db, chunk: ChunkInput) -> Summary {
+    let WrangleFile { checked, wants, .. } = &**check(db, chunk);
+    Summary {
+        meanings: vec![(checked.draft.name.clone(), Meaning::Table(checked.output.clone()))],
+        uses: chunk.links(db).0.iter().map(|(namespace, name, _)| (*namespace, name.clone())).collect(),
+        diagnostics: checked.diagnostics.clone(),
+        wants: wants.clone(),
+        ..Summary::default()
+    }
+}

@@ -1,0 +1,74 @@
+//! Which project a file belongs to, and which files a project has.
+
+use std::path::{Path, PathBuf};
+
+use exl_analysis::Language;
+use exl_model::settings::FILE_NAME;
+
+/// The folder of a project.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Root {
+    pub folder: PathBuf,
+    /// It holds an `exl.toml`, so its subfolders belong to it.
+    pub has_settings: bool,
+}
+
+impl Root {
+    /// The nearest folder that holds an `exl.toml`, or else this one.
+    pub fn of_folder(folder: &Path) -> Root {
+        let marked = folder.ancestors().find(|above| above.is_absolute() && above.join(FILE_NAME).is_file());
+        Root { folder: marked.unwrap_or(folder).to_owned(), has_settings: marked.is_some() }
+    }
+
+    pub fn of_file(path: &Path) -> Root {
+        Root::of_folder(path.parent().unwrap_or(path))
+    }
+
+    /// Its programs and its settings, sorted.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut walk = walk(&self.folder);
+        walk.max_depth((!self.has_settings).then_some(1));
+        walk.filter_entry(|entry| !entry.file_type().is_some_and(|kind| kind.is_dir()) || !entry.path().join(FILE_NAME).is_file());
+        let mut paths: Vec<PathBuf> = programs(&walk).collect();
+        paths.sort();
+        paths
+    }
+
+    /// Whether a file below the root is one that `files` would find.
+    pub fn holds(&self, path: &Path) -> bool {
+        let is_hidden = |part: &std::ffi::OsStr| part.as_encoded_bytes().starts_with(b".");
+        path.strip_prefix(&self.folder).is_ok_and(|inner| !inner.iter().any(is_hidden))
+    }
+
+    /// The projects that its files belong to now.
+    pub(crate) fn successors(&self) -> Vec<Root> {
+        let mut roots = if self.has_settings { roots_under(&self.folder) } else { Vec::new() };
+        roots.push(Root::of_folder(&self.folder));
+        roots
+    }
+}
+
+/// Hidden files are left out. What git ignores is not: a program does not change with how it is stored.
+fn walk(folder: &Path) -> ignore::WalkBuilder {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.standard_filters(false).hidden(true).follow_links(true);
+    walk
+}
+
+fn programs(walk: &ignore::WalkBuilder) -> impl Iterator<Item = PathBuf> + use<> {
+    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    files.map(ignore::DirEntry::into_path).filter(|path| Language::of(path).is_some())
+}
+
+/// The projects that have a file in or under this folder. The search skips what git ignores.
+pub fn roots_under(folder: &Path) -> Vec<Root> {
+    let mut walk = walk(folder);
+    walk.git_ignore(true).follow_links(false);
+    let mut folders: Vec<PathBuf> = programs(&walk).filter_map(|path| path.parent().map(Path::to_owned)).collect();
+    folders.sort();
+    folders.dedup();
+    let mut roots: Vec<Root> = folders.iter().map(|folder| Root::of_folder(folder)).collect();
+    roots.sort();
+    roots.dedup();
+    roots
+}

@@ -1,0 +1,94 @@
+//! Answers the analysis' requests for samples of data.
+
+use std::path::{Path, PathBuf};
+
+use exl_analysis::facts::{Facts, Request};
+use exl_analysis::{ProjectId, Role};
+use exl_model::source::{Input, Inspection};
+use exl_model::wrangle::Extent;
+use rayon::prelude::*;
+
+use crate::Workspace;
+
+/// How much of the data to look at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Only what types depend on. A run finds the faults in the rest as it reads.
+    Needed,
+    /// A bounded sample of everything.
+    Sample,
+    /// All the records of wrangle files, too.
+    Whole,
+}
+
+pub fn answer(request: Request, depth: Depth) -> Facts {
+    match request {
+        Request::Inspect(source) if depth == Depth::Needed && source.structure.is_some() => Facts::Inspection(source, Inspection::default()),
+        Request::Inspect(source) => Facts::Inspection(source.clone(), exl_data::inspect(&source)),
+        Request::Sample(source) => {
+            let extent = if depth == Depth::Whole { Extent::Whole } else { Extent::Bounded };
+            Facts::Sample(source.clone(), exl_data::wrangle::sample(&source, extent))
+        }
+    }
+}
+
+/// For each path of a request, the part before any wildcard.
+fn stems(request: &Request) -> Vec<PathBuf> {
+    let stem = |folder: &Path, path: &str| {
+        let mut stem = folder.to_owned();
+        for part in Path::new(path).components().take_while(|part| !part.as_os_str().to_string_lossy().contains(['*', '?', '['])) {
+            match part {
+                std::path::Component::ParentDir => _ = stem.pop(),
+                std::path::Component::CurDir => {}
+                _ => stem.push(part),
+            }
+        }
+        stem
+    };
+    let of_input = |input: &Input| if let Input::File { folder, path } = input { Some(stem(folder, path)) } else { None };
+    match request {
+        Request::Inspect(source) => source.inputs.iter().filter_map(of_input).collect(),
+        Request::Sample(source) => source.paths.iter().map(|path| stem(&source.folder, path)).collect(),
+    }
+}
+
+/// Whether a change at this path may change the answer.
+pub fn depends_on(request: &Request, changed: &Path) -> bool {
+    stems(request).iter().any(|stem| changed.starts_with(stem) || stem.starts_with(changed))
+}
+
+/// The folders in which a request's files are, or would appear.
+pub fn folders_read(request: &Request) -> Vec<PathBuf> {
+    stems(request).iter().filter_map(|stem| stem.ancestors().find(|folder| folder.is_dir()).map(Path::to_owned)).collect()
+}
+
+impl Workspace {
+    /// Checks a whole project, waiting for its samples.
+    pub fn complete(&mut self, project: ProjectId, depth: Depth) {
+        loop {
+            self.analysis.settle_project(project);
+            let requests = self.analysis.take_requests();
+            if requests.is_empty() {
+                break;
+            }
+            let answers: Vec<_> = requests.into_par_iter().map(|(chunk, request)| (chunk, answer(request, depth))).collect();
+            answers.into_iter().for_each(|(chunk, facts)| self.analysis.provide(chunk, facts));
+        }
+        if depth == Depth::Needed {
+            self.seek_unseen_fields(project);
+        }
+    }
+
+    /// A field that a sample lacks is a mistake only if the whole source lacks it.
+    fn seek_unseen_fields(&mut self, project: ProjectId) {
+        for (chunk, facts) in self.analysis.answered() {
+            if self.analysis.chunk(chunk).role == Role::Wrangle
+                && self.analysis.wrangle_file(chunk).checked.has_unseen_fields
+                && let Some(request) = facts.request()
+            {
+                self.analysis.provide(chunk, answer(request, Depth::Whole));
+            }
+        }
+        self.analysis.settle_project(project);
+    }
+}
