@@ -23,7 +23,11 @@ pub struct Annotations {
 pub enum Symbol {
     Named(Namespace, Name),
     Builtin(&'static Operator),
-    Dimension { name: Name, ty: Option<DimType>, is_definition: bool },
+    Dimension {
+        name: Name,
+        ty: Option<DimType>,
+        is_definition: bool,
+    },
     /// A parameter of the `def` that holds it.
     Local(Name),
     Type(Name),

@@ -17,7 +17,7 @@ use crate::exl::{self, Checked};
 use crate::facts::{Facts, Request};
 use crate::meaning::Meaning;
 
-pub(crate) type Db = dyn salsa::Database;
+pub(crate) use salsa::Database as Db;
 
 #[salsa::db]
 #[derive(Clone)]
@@ -63,7 +63,7 @@ impl Links {
         found.ok().map(|index| self.0[index].2)
     }
 
-    pub fn meaning<'db>(&self, db: &'db Db, namespace: Namespace, name: &str) -> &'db Meaning {
+    pub fn meaning<'db>(&self, db: &'db dyn Db, namespace: Namespace, name: &str) -> &'db Meaning {
         self.entry(namespace, name).map_or(&Meaning::Undefined, |entry| entry.meaning(db))
     }
 }
@@ -84,21 +84,21 @@ pub(crate) struct Summary {
 }
 
 #[salsa::tracked(lru = 16384)]
-pub(crate) fn parse(db: &Db, chunk: ChunkInput) -> Arc<Statement> {
+pub(crate) fn parse(db: &dyn Db, chunk: ChunkInput) -> Arc<Statement> {
     Arc::new(exl_syntax::parse(chunk.text(db)))
 }
 
 #[salsa::tracked(lru = 16384)]
-pub(crate) fn check(db: &Db, chunk: ChunkInput) -> Arc<Checked> {
+pub(crate) fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<Checked> {
     Arc::new(exl::check(db, exl::Subject::of(db, chunk), None))
 }
 
 #[salsa::tracked(lru = 16384)]
-pub(crate) fn annotate(db: &Db, chunk: ChunkInput) -> Arc<Annotations> {
+pub(crate) fn annotate(db: &dyn Db, chunk: ChunkInput) -> Arc<Annotations> {
     Arc::new(exl::annotate(db, exl::Subject::of(db, chunk)))
 }
 
 #[salsa::tracked]
-pub(crate) fn summarize_statement(db: &Db, chunk: ChunkInput) -> Summary {
+pub(crate) fn summarize_statement(db: &dyn Db, chunk: ChunkInput) -> Summary {
     exl::summarize(db, chunk.links(db), check(db, chunk))
 }

@@ -29,7 +29,12 @@ impl Analysis {
         let mut state = self.state.borrow_mut();
         let chunks = state.files[file].chunks.clone();
         state.settle(&chunks);
-        let mut collector = Collector { state: &state, project: state.files[file].project, near: FxHashMap::default(), is_volatile: false };
+        let mut collector = Collector {
+            state: &state,
+            project: state.files[file].project,
+            near: FxHashMap::default(),
+            is_volatile: false,
+        };
         let mut diagnostics = state.files[file].faults.clone();
         for (chunk, start) in chunks.iter().zip(&state.files[file].starts) {
             if diagnostics.len() >= limit {
@@ -60,7 +65,9 @@ impl Analysis {
     pub fn locate(&self, file: FileId, place: &Place) -> Option<FileSpan> {
         match place {
             Place::Here(span) => Some(FileSpan { file, span: *span }),
-            Place::Definition(namespace, name) => Some(self.name_span(self.definition(self.project(file), *namespace, name)?)),
+            Place::Definition(namespace, name) => {
+                Some(self.name_span(self.definition(self.project(file), *namespace, name)?))
+            }
         }
     }
 
@@ -68,7 +75,10 @@ impl Analysis {
     pub fn name_span(&self, chunk: ChunkId) -> FileSpan {
         let state = self.state.borrow();
         let slot = &state.chunks[chunk];
-        FileSpan { file: slot.file, span: state.own_name_span(chunk).shifted(state.files[slot.file].starts[slot.position as usize]) }
+        FileSpan {
+            file: slot.file,
+            span: state.own_name_span(chunk).shifted(state.files[slot.file].starts[slot.position as usize]),
+        }
     }
 }
 
@@ -86,8 +96,12 @@ impl State {
         if slot.definitions[0] != chunk {
             return Some(own);
         }
-        let twins = if slot.has_twin { self.spellings(slot.project, &slot.name.to_lowercase_smolstr()) } else { return None };
-        twins.into_iter().min_by_key(|twin| self.text_order(self.names[*twin].definitions[0])).filter(|first| *first != own)
+        let twins =
+            if slot.has_twin { self.spellings(slot.project, &slot.name.to_lowercase_smolstr()) } else { return None };
+        twins
+            .into_iter()
+            .min_by_key(|twin| self.text_order(self.names[*twin].definitions[0]))
+            .filter(|first| *first != own)
     }
 }
 
@@ -103,7 +117,8 @@ impl Collector<'_> {
         let state = self.state;
         let slot = &state.chunks[chunk];
         let may_be_unused = matches!(slot.role, Role::Statement(Head::Cube | Head::Def));
-        let is_unused = may_be_unused && slot.defines.first().is_some_and(|own| state.names[*own].mentioners.is_empty());
+        let is_unused =
+            may_be_unused && slot.defines.first().is_some_and(|own| state.names[*own].mentioners.is_empty());
         let earlier = state.earlier_definition(chunk);
         if !slot.has_diagnostics && !is_unused && earlier.is_none() && slot.cycle.is_empty() {
             return Vec::new();
@@ -134,21 +149,29 @@ impl Collector<'_> {
         let error = if *own == first.name {
             Diagnostic::new(Code::DuplicateDefinition, span, format!("`{own}` is already defined"))
         } else {
-            Diagnostic::new(Code::DuplicateDefinition, span, format!("`{own}` differs from `{}` only in case", first.name))
-                .with_help("databases and file systems would take them for one")
+            Diagnostic::new(
+                Code::DuplicateDefinition,
+                span,
+                format!("`{own}` differs from `{}` only in case", first.name),
+            )
+            .with_help("databases and file systems would take them for one")
         };
         error.with_related(Place::Definition(first.namespace, first.name.clone()), "the first definition is here")
     }
 
     fn cycle(&self, chunk: ChunkId) -> Option<Diagnostic> {
         let state = self.state;
-        let path: Vec<_> = state.chunks[chunk].cycle.iter().map(|step| &state.names[state.chunks[*step].defines[0]]).collect();
+        let path: Vec<_> =
+            state.chunks[chunk].cycle.iter().map(|step| &state.names[state.chunks[*step].defines[0]]).collect();
         let first = path.first()?;
         let names: Vec<&str> = path.iter().chain([first]).map(|step| step.name.as_str()).collect();
         let message = format!("`{}` depends on itself, in the cycle {}", first.name, names.join(" → "));
         let mut error = Diagnostic::new(Code::Cycle, state.own_name_span(chunk), message);
         for (step, next) in path.iter().zip(&names[1..]).skip(1).take(RELATED) {
-            error = error.with_related(Place::Definition(step.namespace, step.name.clone()), format!("`{}` uses `{next}`", step.name));
+            error = error.with_related(
+                Place::Definition(step.namespace, step.name.clone()),
+                format!("`{}` uses `{next}`", step.name),
+            );
         }
         Some(error)
     }
@@ -157,10 +180,13 @@ impl Collector<'_> {
     fn unused(&self, chunk: ChunkId) -> Option<Diagnostic> {
         let state = self.state;
         let own = &state.names[state.chunks[chunk].defines[0]];
-        let mut mentioned = state.projects[self.project].misspelt.iter().flat_map(|other| &state.chunks[*other].mentions);
+        let mut mentioned =
+            state.projects[self.project].misspelt.iter().flat_map(|other| &state.chunks[*other].mentions);
         let is_slip = |other: &NameId| {
             let other = &state.names[*other];
-            other.definitions.is_empty() && other.namespace == own.namespace && names::nearest(&other.name, [own.name.as_str()]).is_some()
+            other.definitions.is_empty()
+                && other.namespace == own.namespace
+                && names::nearest(&other.name, [own.name.as_str()]).is_some()
         };
         let warning = Diagnostic::new(Code::Unused, state.own_name_span(chunk), format!("nothing uses `{}`", own.name));
         (!mentioned.any(is_slip)).then_some(warning)
@@ -191,7 +217,9 @@ fn nearest(state: &State, unknown: NameId) -> Option<Name> {
     let defined = &state.projects[slot.project].defined;
     let key = (slot.namespace, slot.name.to_lowercase_smolstr(), NameId(0));
     let neighbours = defined.range(..&key).rev().take(NEIGHBOURS).chain(defined.range(&key..).take(NEIGHBOURS));
-    let own = neighbours.filter(|(namespace, ..)| *namespace == slot.namespace).map(|(.., id)| state.names[*id].name.as_str());
+    let own = neighbours
+        .filter(|(namespace, ..)| *namespace == slot.namespace)
+        .map(|(.., id)| state.names[*id].name.as_str());
     let builtins = OPERATORS.iter().map(|operator| operator.name).filter(|_| slot.namespace == Namespace::Function);
     let from_elsewhere = match slot.name.to_lowercase().as_str() {
         _ if slot.namespace != Namespace::Function => None,

@@ -109,7 +109,8 @@ impl State {
     fn lay_out(&mut self, id: FileId, changed: Range<usize>, pieces: &[&str]) {
         let file = &mut self.files[id];
         let new_length: usize = pieces.iter().map(|piece| piece.len()).sum();
-        let first = file.starts.get(changed.start).copied().unwrap_or_else(|| file.text.len_bytes().saturating_sub(new_length));
+        let first =
+            file.starts.get(changed.start).copied().unwrap_or_else(|| file.text.len_bytes().saturating_sub(new_length));
         if let Some(old_end) = file.starts.get(changed.end).copied() {
             file.starts[changed.end..].iter_mut().for_each(|start| *start = *start - old_end + first + new_length);
         }

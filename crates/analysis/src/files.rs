@@ -27,6 +27,15 @@ impl Language {
             _ => (path.file_name()? == exl_model::settings::FILE_NAME).then_some(Language::Settings),
         }
     }
+
+    /// The text formatted, if the language has a formatter.
+    pub fn format(self, text: &str) -> Option<String> {
+        match self {
+            Language::Exl => Some(exl_syntax::format(text)),
+            Language::Wrangle => Some(exl_syntax::wrangle::format(text)),
+            Language::Settings => None,
+        }
+    }
 }
 
 impl Analysis {
@@ -44,7 +53,8 @@ impl Analysis {
         let file = state.paths.get(path).copied().unwrap_or_else(|| {
             let path: Arc<Path> = path.into();
             let (text, chunks, starts, faults) = Default::default();
-            let file = FileId(state.files.push(File { path: path.clone(), project, language, text, chunks, starts, faults }));
+            let file =
+                FileId(state.files.push(File { path: path.clone(), project, language, text, chunks, starts, faults }));
             state.projects[project].files.insert(path.clone(), file);
             state.paths.insert(path, file);
             state.touched.insert(file);

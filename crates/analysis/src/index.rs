@@ -31,7 +31,9 @@ pub(crate) fn mentioned(outline: scan::Outline) -> Vec<(Namespace, Name)> {
         .mentions
         .into_iter()
         .filter_map(|mention| match mention.namespace {
-            Namespace::Function if mention.name.eq_ignore_ascii_case(ALL_MAPPINGS) => Some((Namespace::Function, ALL_MAPPINGS.into())),
+            Namespace::Function if mention.name.eq_ignore_ascii_case(ALL_MAPPINGS) => {
+                Some((Namespace::Function, ALL_MAPPINGS.into()))
+            }
             Namespace::Function if operator::find(&mention.name).is_some() => None,
             namespace => Some((namespace, mention.name)),
         })
@@ -55,7 +57,8 @@ impl State {
         } else {
             let outline = scan::outline(text);
             let own = outline.defines.iter().map(|own| (own.namespace, own.name.clone()));
-            let own = own.filter(|(namespace, name)| *namespace != Namespace::Function || operator::find(name).is_none());
+            let own =
+                own.filter(|(namespace, name)| *namespace != Namespace::Function || operator::find(name).is_none());
             let mut defines: Vec<_> = own.collect();
             if outline.head == Head::Mapping && !defines.is_empty() {
                 defines.push((Namespace::Function, ALL_MAPPINGS.into()));
@@ -63,7 +66,8 @@ impl State {
             (Role::Statement(outline.head), defines, mentioned(outline))
         };
         let project = self.files[file].project;
-        let mut intern = |names: Vec<(Namespace, Name)>| names.into_iter().map(|key| self.intern(project, key)).collect();
+        let mut intern =
+            |names: Vec<(Namespace, Name)>| names.into_iter().map(|key| self.intern(project, key)).collect();
         Names { role, defines: intern(defines), mentions: intern(mentions) }
     }
 
@@ -73,7 +77,8 @@ impl State {
             let reused = names.free.pop().map(NameId);
             let entry = reused.map_or_else(|| Entry::new(db, Meaning::Undefined, None), |id| names[id].entry);
             let (namespace, name) = (*namespace, name.clone());
-            let slot = NameSlot { entry, project, namespace, name, definitions: vec![], mentioners: vec![], has_twin: false };
+            let slot =
+                NameSlot { entry, project, namespace, name, definitions: vec![], mentioners: vec![], has_twin: false };
             let Some(id) = reused else { return NameId(names.push(slot)) };
             names[id] = slot;
             id
@@ -81,7 +86,13 @@ impl State {
     }
 
     pub fn links(&self, mentions: &[NameId]) -> Links {
-        Links(mentions.iter().map(|id| &self.names[*id]).map(|slot| (slot.namespace, slot.name.clone(), slot.entry)).collect())
+        Links(
+            mentions
+                .iter()
+                .map(|id| &self.names[*id])
+                .map(|slot| (slot.namespace, slot.name.clone(), slot.entry))
+                .collect(),
+        )
     }
 
     /// A chunk that is not yet in its file's list. `register` it once it is.
@@ -222,7 +233,9 @@ impl State {
     /// The defined cubes whose names are this in lower case.
     pub fn spellings(&self, project: ProjectId, folded: &Name) -> Vec<NameId> {
         let from = self.projects[project].defined.range((Namespace::Cube, folded.clone(), NameId(0))..);
-        from.take_while(|(namespace, other, _)| *namespace == Namespace::Cube && other == folded).map(|(.., id)| *id).collect()
+        from.take_while(|(namespace, other, _)| *namespace == Namespace::Cube && other == folded)
+            .map(|(.., id)| *id)
+            .collect()
     }
 
     /// Forgets a name that nothing defines or mentions any more, as most that are typed letter by letter.

@@ -69,4 +69,3 @@ pub struct MappingType {
     pub dims: Dims,
     pub ty: DimType,
 }
-

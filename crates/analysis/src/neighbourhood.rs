@@ -72,6 +72,7 @@ impl State {
 
     fn is_kept(&self, chunk: ChunkId, members: &FxHashSet<ChunkId>) -> bool {
         let is_used_outside = || self.users(chunk).any(|user| !members.contains(&user));
-        self.has_head(chunk, Head::Assignment) && (self.users(chunk).next().is_none() || is_used_outside() || self.is_result(chunk))
+        self.has_head(chunk, Head::Assignment)
+            && (self.users(chunk).next().is_none() || is_used_outside() || self.is_result(chunk))
     }
 }

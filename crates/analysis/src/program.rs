@@ -47,7 +47,8 @@ impl Analysis {
         }
         let state = self.state.borrow();
         let all = if matches!(selection, Selection::Only(_)) { Vec::new() } else { state.chunks_of(project) };
-        let with_role = |role| all.iter().copied().filter(|chunk| state.chunks[*chunk].role == role).collect::<Vec<_>>();
+        let with_role =
+            |role| all.iter().copied().filter(|chunk| state.chunks[*chunk].role == role).collect::<Vec<_>>();
         let mut roots = match selection {
             Selection::Results => state.results(project, &all),
             Selection::ResultsAndTables => [state.results(project, &all), with_role(Role::Wrangle)].concat(),
@@ -89,7 +90,8 @@ impl State {
         let find = |name: &String| {
             let namespaces = [Namespace::Cube, Namespace::Function, Namespace::Table];
             namespaces.into_iter().find_map(|namespace| self.definition(project, namespace, name)).ok_or_else(|| {
-                let cubes = self.projects[project].defined.iter().filter(|(namespace, ..)| *namespace == Namespace::Cube);
+                let cubes =
+                    self.projects[project].defined.iter().filter(|(namespace, ..)| *namespace == Namespace::Cube);
                 let near = names::nearest(name, cubes.map(|(.., id)| self.names[*id].name.as_str()));
                 let suggestion = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
                 Obstacle::Unknown(format!("there is no cube `{name}`{suggestion}"))
@@ -129,7 +131,12 @@ impl State {
         assertions
     }
 
-    fn assemble(&self, project: ProjectId, roots: &[ChunkId], is_root: &FxHashSet<ChunkId>) -> Result<Program, Obstacle> {
+    fn assemble(
+        &self,
+        project: ProjectId,
+        roots: &[ChunkId],
+        is_root: &FxHashSet<ChunkId>,
+    ) -> Result<Program, Obstacle> {
         let mut program = self.empty_program(project);
         program.files = self.projects[project].files.keys().map(|path| path.to_path_buf()).collect();
         let needed: FxHashSet<ChunkId> = self.needed(roots).into_iter().collect();
@@ -178,7 +185,9 @@ impl State {
             Product::Derived(expr) => add_cube(expr[expr.root()].dims.clone(), Definition::Derived(expr)),
             Product::Source(source) => add_cube(source.structure.as_ref()?.dims(), Definition::Source(source)),
             Product::Mapping(source) => program.mappings.push(Mapping { name, documentation, origin, source }),
-            Product::Assertion { is_fatal, check } => program.assertions.push(Assertion { name, origin, is_fatal, check }),
+            Product::Assertion { is_fatal, check } => {
+                program.assertions.push(Assertion { name, origin, is_fatal, check })
+            }
             Product::Test(equality) => program.tests.push(Test { name, origin, equality }),
             Product::Nothing => {}
         }

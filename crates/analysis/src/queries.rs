@@ -118,11 +118,13 @@ impl Analysis {
         }
         let mut state = self.state.borrow_mut();
         let known = &state.projects[state.project_of(chunk)].names;
-        let names: Vec<NameId> = index::mentioned(scan::outline(text)).iter().filter_map(|key| known.get(key)).copied().collect();
+        let names: Vec<NameId> =
+            index::mentioned(scan::outline(text)).iter().filter_map(|key| known.get(key)).copied().collect();
         let definers: Vec<ChunkId> = names.iter().flat_map(|name| state.definers(*name)).copied().collect();
         state.settle(&definers);
         let (links, file): (Links, _) = (state.links(&names), &state.files[state.chunks[chunk].file].path);
-        let annotations = exl::annotate(&state.db, Subject { text, statement: &statement, links: &links, file, facts: None });
+        let annotations =
+            exl::annotate(&state.db, Subject { text, statement: &statement, links: &links, file, facts: None });
         Some((statement, annotations))
     }
 
@@ -138,13 +140,21 @@ impl Analysis {
     /// The chunks in whose text a name stands, in order. In some it may be a dimension.
     pub fn mentioners(&self, project: ProjectId, namespace: Namespace, name: &str) -> Vec<ChunkId> {
         let state = self.state.borrow();
-        let mut chunks = state.name_id(project, namespace, name).map(|id| state.names[id].mentioners.clone()).unwrap_or_default();
+        let mut chunks =
+            state.name_id(project, namespace, name).map(|id| state.names[id].mentioners.clone()).unwrap_or_default();
         chunks.sort_by_key(|chunk| (state.chunks[*chunk].file, state.chunks[*chunk].position));
         chunks
     }
 
     /// Up to `limit` definitions in alphabetical order from `from` on, whose names in lower case pass the test.
-    pub fn defined(&self, project: ProjectId, namespace: Namespace, from: &str, limit: usize, test: impl Fn(&str) -> bool) -> Vec<ChunkId> {
+    pub fn defined(
+        &self,
+        project: ProjectId,
+        namespace: Namespace,
+        from: &str,
+        limit: usize,
+        test: impl Fn(&str) -> bool,
+    ) -> Vec<ChunkId> {
         let state = self.state.borrow();
         let following = state.projects[project].defined.range((namespace, from.to_lowercase_smolstr(), NameId(0))..);
         let matching = following.take_while(|(other, ..)| *other == namespace).filter(|(_, folded, _)| test(folded));
@@ -154,7 +164,10 @@ impl Analysis {
     /// What the chunks checked so far need to know, and have not asked for.
     pub fn take_requests(&mut self) -> Vec<(ChunkId, Request)> {
         let wanting = std::mem::take(&mut self.state.get_mut().wanting);
-        wanting.into_iter().filter_map(|chunk| Some((chunk, self.settled(chunk, |state, _| state.summary(chunk).wants.clone())?))).collect()
+        wanting
+            .into_iter()
+            .filter_map(|chunk| Some((chunk, self.settled(chunk, |state, _| state.summary(chunk).wants.clone())?)))
+            .collect()
     }
 
     pub fn facts(&self, chunk: ChunkId) -> Option<Arc<Facts>> {
@@ -185,9 +198,16 @@ impl Analysis {
 
     /// Sets a parameter from the command line.
     pub fn set_parameter(&mut self, project: ProjectId, name: &str, value: &str) -> Result<(), String> {
-        let parameters: Vec<Chunk> = self.files(project).into_iter().flat_map(|file| self.chunks(file)).filter(|chunk| chunk.role == Role::Statement(Head::Param)).collect();
+        let parameters: Vec<Chunk> = self
+            .files(project)
+            .into_iter()
+            .flat_map(|file| self.chunks(file))
+            .filter(|chunk| chunk.role == Role::Statement(Head::Param))
+            .collect();
         let names = || parameters.iter().filter_map(|chunk| Some(chunk.name.as_ref()?.1.as_str()));
-        let Some(chunk) = self.definition(project, Namespace::Cube, name).filter(|_| names().any(|known| known == name)) else {
+        let Some(chunk) =
+            self.definition(project, Namespace::Cube, name).filter(|_| names().any(|known| known == name))
+        else {
             let near = exl_model::names::nearest(name, names()).map(|near| format!("; did you mean `{near}`?"));
             return Err(format!("there is no parameter `{name}`{}", near.unwrap_or_default()));
         };

@@ -43,7 +43,8 @@ impl State {
         let names = &self.projects[self.project_of(chunk)].names;
         // A name in a `def` may turn out to be a dimension. Its callers find out, and use what it uses.
         let is_def = self.chunks[chunk].role == Role::Statement(Head::Def);
-        let uses = self.summary(chunk).uses.iter().filter(|(namespace, _)| !is_def || *namespace == Namespace::Function);
+        let uses =
+            self.summary(chunk).uses.iter().filter(|(namespace, _)| !is_def || *namespace == Namespace::Function);
         uses.filter_map(|key| self.names[*names.get(key)?].definitions.first().copied()).collect()
     }
 
@@ -91,7 +92,8 @@ impl State {
     fn parse_in_parallel(&self, groups: &[Vec<ChunkId>]) {
         if groups.len() >= PARALLEL_FROM {
             let slots = groups.iter().flatten().map(|chunk| &self.chunks[*chunk]);
-            let inputs: Vec<_> = slots.filter(|slot| slot.is_new && slot.role != Role::Wrangle).map(|slot| slot.input).collect();
+            let inputs: Vec<_> =
+                slots.filter(|slot| slot.is_new && slot.role != Role::Wrangle).map(|slot| slot.input).collect();
             inputs.into_par_iter().for_each_with(self.db.clone(), |db, input| {
                 database::parse(db, input);
             });
@@ -129,7 +131,8 @@ impl State {
                 break;
             }
         }
-        let stuck_uses = |chunk: &ChunkId| self.used_chunks(*chunk).into_iter().filter(|used| stuck.contains(used)).collect();
+        let stuck_uses =
+            |chunk: &ChunkId| self.used_chunks(*chunk).into_iter().filter(|used| stuck.contains(used)).collect();
         let uses: FxHashMap<ChunkId, Vec<ChunkId>> = stuck.iter().map(|chunk| (*chunk, stuck_uses(chunk))).collect();
         for cycle in rings(&stuck.iter().copied().collect::<Vec<_>>(), |chunk| uses[&chunk].clone()) {
             let Some(first) = cycle.into_iter().min_by_key(|chunk| self.text_order(*chunk)) else { continue };
@@ -160,7 +163,8 @@ impl State {
             let slot = &self.names[name];
             if slot.is_all_mappings() {
                 let own_names = slot.definitions.iter().map(|mapping| &self.names[self.chunks[*mapping].defines[0]]);
-                let mappings: Arc<[_]> = own_names.map(|own| (own.name.clone(), own.entry.meaning(&self.db).clone())).collect();
+                let mappings: Arc<[_]> =
+                    own_names.map(|own| (own.name.clone(), own.entry.meaning(&self.db).clone())).collect();
                 self.set_meaning(name, Meaning::Mappings(mappings), None);
             } else if slot.definitions[0] == chunk && !is_known {
                 self.set_meaning(name, Meaning::Unknown, None);
@@ -174,7 +178,8 @@ impl State {
 
     pub fn set_meaning(&mut self, name: NameId, meaning: Meaning, aggregate: Option<Aggregate>) {
         let entry = self.names[name].entry;
-        let (is_new_meaning, is_new_aggregate) = (*entry.meaning(&self.db) != meaning, *entry.aggregate(&self.db) != aggregate);
+        let (is_new_meaning, is_new_aggregate) =
+            (*entry.meaning(&self.db) != meaning, *entry.aggregate(&self.db) != aggregate);
         if is_new_meaning {
             entry.set_meaning(&mut self.db).to(meaning);
         }
@@ -289,7 +294,8 @@ fn shortest_cycle(start: ChunkId, uses: &FxHashMap<ChunkId, Vec<ChunkId>>) -> Ve
     while let Some(chunk) = queue.pop_front() {
         for used in &uses[&chunk] {
             if *used == start {
-                let mut cycle: Vec<ChunkId> = std::iter::successors(Some(chunk), |step| reached_from.get(step).copied()).collect();
+                let mut cycle: Vec<ChunkId> =
+                    std::iter::successors(Some(chunk), |step| reached_from.get(step).copied()).collect();
                 cycle.reverse();
                 return cycle;
             }

@@ -27,7 +27,7 @@ pub(crate) fn mentioned(text: &str) -> Vec<(Namespace, Name)> {
 }
 
 #[salsa::tracked]
-pub(crate) fn check(db: &Db, chunk: ChunkInput) -> Arc<WrangleFile> {
+pub(crate) fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<WrangleFile> {
     let (syntax, path) = (exl_syntax::wrangle::parse(chunk.text(db)), chunk.file(db));
     let source = wrangle::source(&syntax, path.parent().unwrap_or(path));
     let sample = match chunk.facts(db).as_deref() {
@@ -46,7 +46,7 @@ pub(crate) fn check(db: &Db, chunk: ChunkInput) -> Arc<WrangleFile> {
 }
 
 #[salsa::tracked]
-pub(crate) fn summarize(db: &Db, chunk: ChunkInput) -> Summary {
+pub(crate) fn summarize(db: &dyn Db, chunk: ChunkInput) -> Summary {
     let WrangleFile { checked, wants, .. } = &**check(db, chunk);
     Summary {
         meanings: vec![(checked.draft.name.clone(), Meaning::Table(checked.output.clone()))],

@@ -1,14 +1,15 @@
 //! The `exl` command: arguments, and what is shown on the terminal.
 
 mod commands;
+mod diagnostics;
 mod project;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: exl_executor::Budgeted<mimalloc::MiMalloc> = exl_executor::Budgeted(mimalloc::MiMalloc);
 
 /// Checks, compiles and runs programs that turn raw files into published figures.
 #[derive(Parser)]
@@ -20,6 +21,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show the mistakes in every project under a path
+    Check(commands::check::Args),
     /// Compute the project's results
     Run(commands::run::Args),
     /// Run the project's `test` statements
@@ -30,8 +33,12 @@ enum Command {
     Compile(commands::compile::Args),
     /// Run one wrangle file
     Wrangle(commands::wrangle::Args),
+    /// Format programs
+    Fmt(commands::fmt::Args),
     /// Create a small working project
     Init(commands::init::Args),
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
     /// Compute a checked program from standard input, for the language server
     #[command(hide = true)]
     Preview(commands::preview::Args),
@@ -39,6 +46,12 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Check(args) => commands::check::execute(args),
+        Command::Fmt(args) => commands::fmt::execute(args),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "exl", &mut std::io::stdout());
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Run(args) => commands::run::execute(args),
         Command::Test(args) => commands::test::execute(args),
         Command::Explain(args) => commands::explain::execute(args),
@@ -52,7 +65,7 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         eprintln!("error: {error:#}");
-        ExitCode::FAILURE
+        if error.is::<project::Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
     })
 }
 

@@ -1,8 +1,21 @@
 //! From the command line's arguments to a checked program.
 
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 
+use anyhow::{Context, bail};
+use exl_analysis::meaning::Literal;
+use exl_analysis::{Analysis, Obstacle, Selection};
+use exl_model::diagnostic::{Code, Severity};
 use exl_model::program::Program;
+use exl_model::report::counted;
+use exl_workspace::{Depth, Root, Workspace};
+
+use crate::diagnostics::{self, Found};
+
+/// A mistake in the command line that only the project shows. It exits with status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
 
 /// The arguments that name a project and set its parameters.
 #[derive(clap::Args)]
@@ -34,12 +47,90 @@ pub struct SelectionArgs {
     pub changed: Vec<String>,
 }
 
+impl SelectionArgs {
+    fn or(&self, default: Selection) -> Selection {
+        match (self.cubes.as_slice(), self.changed.as_slice()) {
+            _ if self.all => Selection::All,
+            ([], []) => default,
+            (cubes, []) => Selection::Cubes(cubes.to_vec()),
+            (_, changed) => Selection::Changed(changed.to_vec()),
+        }
+    }
+}
+
 /// The chosen results with what they need, and the assertions to check. Diagnostics go to standard error.
-pub fn load(_project: &ProjectArgs, _selection: &SelectionArgs) -> anyhow::Result<Program> {
-    anyhow::bail!("loading a project is not supported yet")
+pub fn load(project: &ProjectArgs, selection: &SelectionArgs) -> anyhow::Result<Program> {
+    load_selection(project, &selection.or(Selection::Results), Depth::Needed)
+}
+
+/// Like `load`, with every wrangle table too, typed by all of its records.
+pub fn load_with_tables(project: &ProjectArgs, selection: &SelectionArgs) -> anyhow::Result<Program> {
+    load_selection(project, &selection.or(Selection::ResultsAndTables), Depth::Whole)
 }
 
 /// The project's tests with what they need.
-pub fn load_tests(_project: &ProjectArgs) -> anyhow::Result<Program> {
-    anyhow::bail!("loading a project is not supported yet")
+pub fn load_tests(project: &ProjectArgs) -> anyhow::Result<Program> {
+    load_selection(project, &Selection::Tests, Depth::Needed)
+}
+
+/// The path from the file system's root, without `..`. Links are not followed, as an editor does not follow them.
+pub fn absolute(path: &Path) -> anyhow::Result<PathBuf> {
+    path.metadata().with_context(|| format!("cannot open {}", path.display()))?;
+    let mut whole = PathBuf::new();
+    for part in std::path::absolute(path)?.components() {
+        match part {
+            Component::ParentDir => _ = whole.pop(),
+            _ => whole.push(part),
+        }
+    }
+    Ok(whole)
+}
+
+/// The project of a file, or the projects in and under a folder.
+pub fn roots(path: &Path) -> anyhow::Result<Vec<Root>> {
+    let whole = absolute(path)?;
+    Ok(if whole.is_dir() { exl_workspace::roots_under(&whole) } else { vec![Root::of_file(&whole)] })
+}
+
+/// Leaves a workspace to the end of the process, since freeing a large one takes as long as checking it.
+pub fn keep(workspace: Workspace) -> &'static Analysis {
+    &Box::leak(Box::new(workspace)).analysis
+}
+
+fn load_selection(args: &ProjectArgs, selection: &Selection, depth: Depth) -> anyhow::Result<Program> {
+    let path = absolute(&args.path)?;
+    let mut workspace = Workspace::default();
+    let project = workspace.load(&if path.is_dir() { Root::of_folder(&path) } else { Root::of_file(&path) });
+    if workspace.analysis.files(project).is_empty() {
+        bail!("{} holds no program; `exl init` creates one", args.path.display());
+    }
+    for (name, value) in &args.parameters {
+        let outcome = workspace.analysis.set_parameter(project, name, value);
+        outcome.map_err(|cause| Usage(format!("cannot set `{name}`: {cause}")))?;
+    }
+    workspace.complete(project, depth);
+    let analysis = &workspace.analysis;
+    let mut errors = diagnostics::of_project(analysis, project);
+    errors.retain(|(_, diagnostic)| diagnostic.severity == Severity::Error);
+    // A fault in data that this run does not read need not stop it.
+    let is_in_data =
+        |(_, error): &Found| matches!(error.code, Code::MissingSource | Code::BadSource | Code::UnknownColumn);
+    match errors.iter().all(is_in_data).then(|| analysis.program(project, selection)) {
+        Some(Ok(program)) => Ok(program),
+        Some(Err(Obstacle::Unknown(message))) => bail!(message),
+        Some(Err(Obstacle::UnsetParameter(name, like))) => {
+            bail!("the parameter `{name}` has no value; add `--set {name}={}`", example(&like))
+        }
+        Some(Err(Obstacle::Broken(_))) | None => {
+            diagnostics::to_stderr(analysis, &errors)?;
+            bail!("the project has {}", counted(errors.len() as u64, "error"))
+        }
+    }
+}
+
+fn example(like: &Literal) -> &'static str {
+    match like {
+        Literal::Member(member) => member.ty().frequency().map_or("VALUE", |frequency| frequency.example()),
+        Literal::Number(_) => "NUMBER",
+    }
 }

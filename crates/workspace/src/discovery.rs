@@ -28,7 +28,9 @@ impl Root {
     pub fn files(&self) -> Vec<PathBuf> {
         let mut walk = walk(&self.folder);
         walk.max_depth((!self.has_settings).then_some(1));
-        walk.filter_entry(|entry| !entry.file_type().is_some_and(|kind| kind.is_dir()) || !entry.path().join(FILE_NAME).is_file());
+        walk.filter_entry(|entry| {
+            !entry.file_type().is_some_and(|kind| kind.is_dir()) || !entry.path().join(FILE_NAME).is_file()
+        });
         let mut paths: Vec<PathBuf> = programs(&walk).collect();
         paths.sort();
         paths

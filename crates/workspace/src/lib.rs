@@ -58,10 +58,14 @@ impl Workspace {
             Ok(Ok(text)) => (text, None),
             Ok(Err(invalid)) => {
                 let at = Span::empty(invalid.utf8_error().valid_up_to());
-                let fault = Diagnostic::new(Code::Syntax, at, "this file is not UTF-8 text").with_help("save it as UTF-8");
+                let fault =
+                    Diagnostic::new(Code::Syntax, at, "this file is not UTF-8 text").with_help("save it as UTF-8");
                 (String::from_utf8_lossy(invalid.as_bytes()).into_owned(), Some(fault))
             }
-            Err(error) => (String::new(), Some(Diagnostic::new(Code::Syntax, Span::default(), format!("cannot read this file: {error}")))),
+            Err(error) => (
+                String::new(),
+                Some(Diagnostic::new(Code::Syntax, Span::default(), format!("cannot read this file: {error}"))),
+            ),
         };
         // Editors leave the byte-order mark out of their positions.
         let mark = if text.starts_with('\u{feff}') && fault.is_none() { '\u{feff}'.len_utf8() } else { 0 };
@@ -125,7 +129,9 @@ impl Workspace {
         let root = Root::of_file(path);
         match (self.projects.get(&root).copied(), self.analysis.file(path)) {
             _ if self.open.contains(path) => {}
-            (Some(project), _) if path.is_file() && root.holds(path) => self.set_from_disk(project, path, std::fs::read(path)),
+            (Some(project), _) if path.is_file() && root.holds(path) => {
+                self.set_from_disk(project, path, std::fs::read(path))
+            }
             (_, Some(file)) => self.analysis.remove_file(file),
             (_, None) => {}
         }

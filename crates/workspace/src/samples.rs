@@ -23,7 +23,9 @@ pub enum Depth {
 
 pub fn answer(request: Request, depth: Depth) -> Facts {
     match request {
-        Request::Inspect(source) if depth == Depth::Needed && source.structure.is_some() => Facts::Inspection(source, Inspection::default()),
+        Request::Inspect(source) if depth == Depth::Needed && source.structure.is_some() => {
+            Facts::Inspection(source, Inspection::default())
+        }
         Request::Inspect(source) => Facts::Inspection(source.clone(), exl_data::inspect(&source)),
         Request::Sample(source) => {
             let extent = if depth == Depth::Whole { Extent::Whole } else { Extent::Bounded };
@@ -36,7 +38,10 @@ pub fn answer(request: Request, depth: Depth) -> Facts {
 fn stems(request: &Request) -> Vec<PathBuf> {
     let stem = |folder: &Path, path: &str| {
         let mut stem = folder.to_owned();
-        for part in Path::new(path).components().take_while(|part| !part.as_os_str().to_string_lossy().contains(['*', '?', '['])) {
+        for part in Path::new(path)
+            .components()
+            .take_while(|part| !part.as_os_str().to_string_lossy().contains(['*', '?', '[']))
+        {
             match part {
                 std::path::Component::ParentDir => _ = stem.pop(),
                 std::path::Component::CurDir => {}
@@ -45,7 +50,8 @@ fn stems(request: &Request) -> Vec<PathBuf> {
         }
         stem
     };
-    let of_input = |input: &Input| if let Input::File { folder, path } = input { Some(stem(folder, path)) } else { None };
+    let of_input =
+        |input: &Input| if let Input::File { folder, path } = input { Some(stem(folder, path)) } else { None };
     match request {
         Request::Inspect(source) => source.inputs.iter().filter_map(of_input).collect(),
         Request::Sample(source) => source.paths.iter().map(|path| stem(&source.folder, path)).collect(),
@@ -59,7 +65,10 @@ pub fn depends_on(request: &Request, changed: &Path) -> bool {
 
 /// The folders in which a request's files are, or would appear.
 pub fn folders_read(request: &Request) -> Vec<PathBuf> {
-    stems(request).iter().filter_map(|stem| stem.ancestors().find(|folder| folder.is_dir()).map(Path::to_owned)).collect()
+    stems(request)
+        .iter()
+        .filter_map(|stem| stem.ancestors().find(|folder| folder.is_dir()).map(Path::to_owned))
+        .collect()
 }
 
 impl Workspace {
@@ -71,7 +80,8 @@ impl Workspace {
             if requests.is_empty() {
                 break;
             }
-            let answers: Vec<_> = requests.into_par_iter().map(|(chunk, request)| (chunk, answer(request, depth))).collect();
+            let answers: Vec<_> =
+                requests.into_par_iter().map(|(chunk, request)| (chunk, answer(request, depth))).collect();
             answers.into_iter().for_each(|(chunk, facts)| self.analysis.provide(chunk, facts));
         }
         if depth == Depth::Needed {

@@ -30,7 +30,8 @@ impl Watcher {
             None => false,
         });
         if !is_covered && folder.is_absolute() && folder.is_dir() {
-            self.inner.watch(folder, if with_subfolders { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive })?;
+            self.inner
+                .watch(folder, if with_subfolders { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive })?;
             self.folders.insert(folder.to_owned(), with_subfolders);
         }
         Ok(())

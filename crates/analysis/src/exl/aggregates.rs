@@ -51,13 +51,18 @@ impl<'db> Checker<'db> {
         let node = self.cube(operand);
         let (groups, _) = self.groups(at, arguments, node.map(|node| self.dims(node)))?;
         if let Some(complete) = arguments.iter().find(|argument| argument.is_complete) {
-            return self.report(at.frame, Diagnostic::new(Code::BadArgument, complete.span, "`rank` does not take `complete`"));
+            return self.report(
+                at.frame,
+                Diagnostic::new(Code::BadArgument, complete.span, "`rank` does not take `complete`"),
+            );
         }
         Some(self.add(at, Op::Rank(groups.into_iter().map(|group| group.key).collect()), vec![node?], self.dims(node?)))
     }
 
     fn collapses_only_time(&mut self, at: At<'db>, function: &Aggregate, dims: &Dims, groups: &[Group]) -> Option<()> {
-        let is_kept = |dimension: &Dimension| groups.iter().any(|group| matches!(&group.key, KeyExpr::Dimension(kept) if kept == dimension));
+        let is_kept = |dimension: &Dimension| {
+            groups.iter().any(|group| matches!(&group.key, KeyExpr::Dimension(kept) if kept == dimension))
+        };
         let collapsed: Vec<&Dimension> = dims.iter().filter(|dimension| !is_kept(dimension)).collect();
         match collapsed.as_slice() {
             [time] if time.ty.frequency().is_some() => Some(()),
@@ -65,9 +70,13 @@ impl<'db> Checker<'db> {
             [] => self.fail(at, Code::BadArgument, format!("`{}` needs a time dimension to collapse", function.name())),
             _ => {
                 let collapsed = names::listed(collapsed.iter().map(|dimension| format!("`{}`", dimension.name)), "and");
-                let message = format!("`{}` goes along time alone, but here it would collapse {collapsed}", function.name());
+                let message =
+                    format!("`{}` goes along time alone, but here it would collapse {collapsed}", function.name());
                 let error = Diagnostic::new(Code::BadArgument, at.span(), message);
-                self.report(at.frame, error.with_help("keep every other dimension, as `group except` and the time dimension does"))
+                self.report(
+                    at.frame,
+                    error.with_help("keep every other dimension, as `group except` and the time dimension does"),
+                )
             }
         }
     }
@@ -80,13 +89,19 @@ impl<'db> Checker<'db> {
         let groups: Vec<_> = arguments.iter().map(|argument| self.group(at, argument, &keys)).collect();
         let (groups, dimensions): (Vec<Group>, Vec<Dimension>) = groups.into_iter().collect::<Option<_>>()?;
         if let Some(second) = arguments.iter().filter(|argument| argument.is_complete).nth(1) {
-            return self.report(at.frame, Diagnostic::new(Code::BadArgument, second.span, "only one group can be `complete`"));
+            return self
+                .report(at.frame, Diagnostic::new(Code::BadArgument, second.span, "only one group can be `complete`"));
         }
         let result = self.distinct(at.frame, dimensions, |index| at.to(arguments[index].value).span())?;
         keys.dims.map(|_| (groups, result))
     }
 
-    fn groups_except(&mut self, at: At<'db>, arguments: &'db [Argument], dims: Option<Dims>) -> Option<(Vec<Group>, Dims)> {
+    fn groups_except(
+        &mut self,
+        at: At<'db>,
+        arguments: &'db [Argument],
+        dims: Option<Dims>,
+    ) -> Option<(Vec<Group>, Dims)> {
         let dropped = arguments.iter().map(|argument| match argument.is_complete || argument.alias.is_some() {
             true => self.fail(at.to(argument.value), Code::BadArgument, "`group except` lists bare dimensions"),
             false => self.dimension(at.to(argument.value), dims.as_ref()),
@@ -111,7 +126,11 @@ impl<'db> Checker<'db> {
         let key = key?;
         let is_roll_up = matches!(&key, KeyExpr::RollUp(_, inner) if matches!(**inner, KeyExpr::Dimension(_)));
         if complete.is_some() && !is_roll_up {
-            return self.fail(value, Code::BadArgument, "`complete` needs a roll-up of a time dimension, such as `year(month)`");
+            return self.fail(
+                value,
+                Code::BadArgument,
+                "`complete` needs a roll-up of a time dimension, such as `year(month)`",
+            );
         }
         let dimension = Dimension::new(name?, key.ty());
         Some((Group { key, complete }, dimension))
@@ -123,7 +142,8 @@ impl<'db> Checker<'db> {
         match at.kind() {
             ExprKind::Name(name) => Some(name.clone()),
             ExprKind::Call(call) => {
-                let name = operator::find(&call.function.name).map_or_else(|| call.function.name.clone(), |found| found.name.into());
+                let name = operator::find(&call.function.name)
+                    .map_or_else(|| call.function.name.clone(), |found| found.name.into());
                 if let Some(notes) = self.notes_of(at.frame) {
                     notes.implied_names.push((at.span(), name.clone()));
                 }

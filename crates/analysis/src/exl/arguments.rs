@@ -38,7 +38,8 @@ impl<'db> Checker<'db> {
 fn sort<'db>(at: At<'db>, call: &'db Call, operator: &'static Operator) -> Result<Arguments<'db>, Box<Diagnostic>> {
     let name = operator.name;
     let bad = |span, message: String| Box::new(Diagnostic::new(Code::BadArgument, span, message));
-    let first_group = call.arguments.iter().position(|argument| matches!(argument.role, Role::GroupBy | Role::GroupExcept));
+    let first_group =
+        call.arguments.iter().position(|argument| matches!(argument.role, Role::GroupBy | Role::GroupExcept));
     let (others, groups) = call.arguments.split_at(first_group.unwrap_or(call.arguments.len()));
     if let Some(group) = groups.first().filter(|_| operator.class() != Class::Grouping) {
         return Err(bad(group.span, format!("`{name}` is not an aggregate, so it takes no groups")));

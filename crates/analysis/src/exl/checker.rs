@@ -18,7 +18,7 @@ use crate::database::{Db, Links};
 use crate::meaning::Meaning;
 
 pub(super) struct Checker<'db> {
-    pub db: &'db Db,
+    pub db: &'db dyn Db,
     pub subject: Subject<'db>,
     /// The statement itself, then one for each call of a `def`.
     pub frames: Vec<Frame<'db>>,
@@ -76,7 +76,7 @@ impl<'db> At<'db> {
 }
 
 impl<'db> Checker<'db> {
-    pub fn new(db: &'db Db, subject: Subject<'db>, notes: Option<&'db mut Annotations>) -> Checker<'db> {
+    pub fn new(db: &'db dyn Db, subject: Subject<'db>, notes: Option<&'db mut Annotations>) -> Checker<'db> {
         Checker {
             db,
             subject,

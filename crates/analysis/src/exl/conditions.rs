@@ -105,7 +105,8 @@ impl<'db> Checker<'db> {
                 dimensions.push(dimension.clone());
             }
         }
-        let keys = Keys { dims: Some(dimensions.into_iter().collect()), is_partial: !is_whole || found.contains(&None) };
+        let keys =
+            Keys { dims: Some(dimensions.into_iter().collect()), is_partial: !is_whole || found.contains(&None) };
         self.condition(at, &keys, operands)
     }
 
@@ -120,8 +121,14 @@ impl<'db> Checker<'db> {
                     _ => {}
                 };
             }
-            ExprKind::Call(call) => match (operator::find(&call.function.name), self.meaning(at.frame, Namespace::Function, &call.function.name)) {
-                (Some(operator), _) => operator.class() != Class::Key && !matches!(operator.builtin, Builtin::Unary(_) | Builtin::Binary(_)),
+            ExprKind::Call(call) => match (
+                operator::find(&call.function.name),
+                self.meaning(at.frame, Namespace::Function, &call.function.name),
+            ) {
+                (Some(operator), _) => {
+                    operator.class() != Class::Key
+                        && !matches!(operator.builtin, Builtin::Unary(_) | Builtin::Binary(_))
+                }
                 (None, Meaning::Def(def)) => !def.gives_key(self.db),
                 (None, meaning) => !matches!(meaning, Meaning::Mapping(_)),
             },
@@ -154,7 +161,9 @@ impl<'db> Checker<'db> {
                 let condition = self.membership(at.to(*value), at.to(*list), keys, operands)?;
                 Some(if *is_negated { negate(condition) } else { condition })
             }
-            ExprKind::Call(call) if call.function.name.eq_ignore_ascii_case("defined") => self.defined(at, call, keys, operands),
+            ExprKind::Call(call) if call.function.name.eq_ignore_ascii_case("defined") => {
+                self.defined(at, call, keys, operands)
+            }
             _ => {
                 let (_, value) = self.side(at, keys, None)?;
                 let message = format!("{} is {}, where a condition is needed", self.describe(at), value.kind_name());
@@ -168,13 +177,21 @@ impl<'db> Checker<'db> {
     fn side(&mut self, at: At<'db>, keys: &Keys, other: Option<&Option<Side>>) -> Option<Side<'db>> {
         self.expect(at, || match other {
             Some(Some((_, Value::Key(KeyExpr::Dimension(dimension))))) => Expectation::Member(dimension.clone()),
-            Some(Some((_, Value::Key(KeyExpr::Mapping { name, ty, .. })))) => Expectation::Member(Dimension::new(name.clone(), *ty)),
+            Some(Some((_, Value::Key(KeyExpr::Mapping { name, ty, .. })))) => {
+                Expectation::Member(Dimension::new(name.clone(), *ty))
+            }
             _ => Expectation::Comparand(keys.dims.clone().unwrap_or_default()),
         });
         Some((at, self.value(at, keys)?))
     }
 
-    fn defined(&mut self, at: At<'db>, call: &'db Call, keys: &Keys, operands: &mut Operands<'db>) -> Option<Condition> {
+    fn defined(
+        &mut self,
+        at: At<'db>,
+        call: &'db Call,
+        keys: &Keys,
+        operands: &mut Operands<'db>,
+    ) -> Option<Condition> {
         let operator = operator::find(&call.function.name)?;
         self.note(at.frame, call.function.span, || Symbol::Builtin(operator));
         let operand = self.arguments(at, call, operator)?.positional[0];
@@ -184,7 +201,13 @@ impl<'db> Checker<'db> {
         })
     }
 
-    fn membership(&mut self, at: At<'db>, list: At<'db>, keys: &Keys, operands: &mut Operands<'db>) -> Option<Condition> {
+    fn membership(
+        &mut self,
+        at: At<'db>,
+        list: At<'db>,
+        keys: &Keys,
+        operands: &mut Operands<'db>,
+    ) -> Option<Condition> {
         let left = self.side(at, keys, None);
         let items = match list.kind() {
             ExprKind::Tuple(items) if !items.is_empty() => items,
@@ -192,7 +215,8 @@ impl<'db> Checker<'db> {
         };
         let items: Vec<_> = items.iter().map(|item| self.side(list.to(*item), keys, Some(&left))).collect();
         let left = left?;
-        let tests: Vec<_> = items.into_iter().map(|item| self.compare(left.clone(), Comparison::Equal, item?, operands)).collect();
+        let tests: Vec<_> =
+            items.into_iter().map(|item| self.compare(left.clone(), Comparison::Equal, item?, operands)).collect();
         let tests: Vec<Condition> = tests.into_iter().collect::<Option<_>>()?;
         let member = |test: &Condition| match test {
             Condition::Keys(_, _, KeyExpr::Literal(member)) => Some(member.clone()),
@@ -204,7 +228,13 @@ impl<'db> Checker<'db> {
         })
     }
 
-    fn compare(&mut self, left: Side<'db>, comparison: Comparison, right: Side<'db>, operands: &mut Operands<'db>) -> Option<Condition> {
+    fn compare(
+        &mut self,
+        left: Side<'db>,
+        comparison: Comparison,
+        right: Side<'db>,
+        operands: &mut Operands<'db>,
+    ) -> Option<Condition> {
         // A dimension decides the type, then a period, then a text. Anything else is compared as measures.
         let rank = |value: &Value| match value {
             Value::Key(key) => Some((2, key.ty())),
@@ -231,7 +261,11 @@ impl<'db> Checker<'db> {
             Value::Key(key) if key.ty() == ty => Some(key),
             Value::Key(_) | Value::Cube(_) => {
                 let (text, kind) = (self.describe(at), value.kind_name());
-                self.fail(at, Code::TypeMismatch, format!("{text} is {kind}, which cannot be compared with a dimension of type {ty}"))
+                self.fail(
+                    at,
+                    Code::TypeMismatch,
+                    format!("{text} is {kind}, which cannot be compared with a dimension of type {ty}"),
+                )
             }
             _ => self.as_member(at, &value, ty).map(KeyExpr::Literal),
         }

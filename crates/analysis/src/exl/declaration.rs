@@ -7,7 +7,9 @@ use exl_model::diagnostic::{Code, Diagnostic, Namespace, Span};
 use exl_model::expr::Aggregate;
 use exl_model::operator::{self, Builtin, OPERATORS};
 use exl_model::schema::{Dimension, Member};
-use exl_model::source::{self, Column, FilterLiteral, Input, KeyField, MeasureField, RowFilter, Source, Structure, ValuesRow};
+use exl_model::source::{
+    self, Column, FilterLiteral, Input, KeyField, MeasureField, RowFilter, Source, Structure, ValuesRow,
+};
 use exl_model::{Name, names};
 use exl_syntax::ast::{self, ClauseKind, Declaration, ExprId, ExprKind, Ident, SourceKind};
 use exl_syntax::options::{self, OptionValue, Written};
@@ -22,13 +24,18 @@ use crate::facts::Request;
 use crate::meaning::{MappingType, Meaning};
 
 impl<'db> Checker<'db> {
-    pub fn declaration(&mut self, declaration: &'db Declaration, wants: &mut Option<Request>) -> (Meaning, Option<Product>) {
+    pub fn declaration(
+        &mut self,
+        declaration: &'db Declaration,
+        wants: &mut Option<Request>,
+    ) -> (Meaning, Option<Product>) {
         self.diagnostics.extend(redefined_builtin(&declaration.name).filter(|_| declaration.is_mapping));
         let structure = declaration.structure.as_ref().map(|structure| self.structure(declaration, structure));
         let is_whole = !matches!(structure, Some(None));
         let mut source = Source { structure: structure.flatten(), ..Source::default() };
         let has_clauses = self.clauses(declaration, &mut source);
-        let inputs = declaration.sources.iter().enumerate().map(|(index, input)| self.input(declaration, index, input, &source));
+        let inputs =
+            declaration.sources.iter().enumerate().map(|(index, input)| self.input(declaration, index, input, &source));
         let inputs = inputs.collect::<Vec<_>>().into_iter().collect::<Option<_>>();
         let mut is_sound = false;
         if let Some(inputs) = inputs.filter(|_| is_whole && has_clauses && self.diagnostics.is_empty()) {
@@ -61,7 +68,8 @@ impl<'db> Checker<'db> {
             true => (declaration.name.name.clone(), Some(self.dimension_type(&written.measure, &[])?)),
             false => (written.measure.name.clone(), None),
         };
-        let structure = Structure { keys: keys?, measure: MeasureField { name: measure.0, ty: measure.1, column: column? } };
+        let structure =
+            Structure { keys: keys?, measure: MeasureField { name: measure.0, ty: measure.1, column: column? } };
         self.distinct(0, structure.dims().to_vec(), |index| written.keys[index].name.span)?;
         if declaration.is_mapping && structure.keys.is_empty() {
             return self.bad(declaration.name.span, "a mapping needs at least one dimension");
@@ -100,7 +108,13 @@ impl<'db> Checker<'db> {
         matches!(self.meaning(0, Namespace::Cube, name), Meaning::Parameter(_))
     }
 
-    fn input(&mut self, declaration: &Declaration, index: usize, written: &'db ast::Source, source: &Source) -> Option<Input> {
+    fn input(
+        &mut self,
+        declaration: &Declaration,
+        index: usize,
+        written: &'db ast::Source,
+        source: &Source,
+    ) -> Option<Input> {
         let is_bare = declaration.structure.is_none();
         if is_bare && (declaration.is_mapping || matches!(written.kind, SourceKind::Word(..))) {
             let example = if declaration.is_mapping { "(code: text) -> text" } else { "(item: text) -> amount" };
@@ -119,12 +133,16 @@ impl<'db> Checker<'db> {
                     return Some(Input::Wrangled(name.clone()));
                 }
                 let error = Diagnostic::new(Code::UnknownName, written.span, format!("there is no table `{name}`"));
-                self.report(0, error.with_help(format!("a table is a file `{name}.wrangle`; a path goes in double quotes")))
+                self.report(
+                    0,
+                    error.with_help(format!("a table is a file `{name}.wrangle`; a path goes in double quotes")),
+                )
             }
             SourceKind::Word(word, argument) => match (word.name.to_lowercase().as_str(), self.own(*argument).kind()) {
                 ("table", ExprKind::Text(name)) => Some(Input::Database(name.clone())),
                 ("values", ExprKind::Tuple(rows)) => self.rows(self.own(*argument), rows, source).map(Input::Values),
-                _ => self.bad(written.span, "a source is a path, a wrangle table, `values (…)` or `table \"schema.name\"`"),
+                _ => self
+                    .bad(written.span, "a source is a path, a wrangle table, `values (…)` or `table \"schema.name\"`"),
             },
         }
     }
@@ -139,7 +157,10 @@ impl<'db> Checker<'db> {
             let parameter = match self.meaning(0, Namespace::Cube, &name) {
                 Meaning::Parameter(parameter) => parameter,
                 Meaning::Unknown => return None,
-                _ => return self.report(0, Diagnostic::new(Code::UnknownName, at, format!("there is no parameter `{name}`"))),
+                _ => {
+                    return self
+                        .report(0, Diagnostic::new(Code::UnknownName, at, format!("there is no parameter `{name}`")));
+                }
             };
             self.uses_unset_parameter |= !parameter.is_set;
             filled += &token[copied..inner.start - 1];
@@ -151,7 +172,8 @@ impl<'db> Checker<'db> {
 
     fn rows(&mut self, list: At<'db>, rows: &[ExprId], source: &Source) -> Option<Vec<ValuesRow>> {
         let structure = source.structure.as_ref()?;
-        let is_one_row = !structure.keys.is_empty() && rows.iter().all(|row| !matches!(list.to(*row).kind(), ExprKind::Tuple(_)));
+        let is_one_row =
+            !structure.keys.is_empty() && rows.iter().all(|row| !matches!(list.to(*row).kind(), ExprKind::Tuple(_)));
         if rows.is_empty() || is_one_row {
             return self.bad(list.span(), "`values` takes rows in brackets, as in `values ((\"a\", 1), (\"b\", 2))`");
         }
@@ -160,9 +182,11 @@ impl<'db> Checker<'db> {
     }
 
     fn row(&mut self, at: At<'db>, structure: &Structure) -> Option<ValuesRow> {
-        let cells = if let ExprKind::Tuple(cells) = at.kind() { cells.as_slice() } else { std::slice::from_ref(&at.id) };
+        let cells =
+            if let ExprKind::Tuple(cells) = at.kind() { cells.as_slice() } else { std::slice::from_ref(&at.id) };
         let Some((value, key)) = cells.split_last().filter(|(_, key)| key.len() == structure.keys.len()) else {
-            let message = format!("this row has {} cells, but the structure has {}", cells.len(), structure.keys.len() + 1);
+            let message =
+                format!("this row has {} cells, but the structure has {}", cells.len(), structure.keys.len() + 1);
             return self.bad(at.span(), message);
         };
         let key = key.iter().zip(&structure.keys).map(|(cell, field)| self.member(at.to(*cell), field.dimension.ty));
@@ -180,12 +204,21 @@ impl<'db> Checker<'db> {
         for (index, clause) in declaration.clauses.iter().enumerate() {
             let kind = std::mem::discriminant(&clause.kind);
             let checked = match &clause.kind {
-                _ if declaration.clauses[..index].iter().any(|earlier| std::mem::discriminant(&earlier.kind) == kind) => {
+                _ if declaration.clauses[..index]
+                    .iter()
+                    .any(|earlier| std::mem::discriminant(&earlier.kind) == kind) =>
+                {
                     self.bad(clause.span, "a declaration has this clause only once")
                 }
-                ClauseKind::Combine(_) if declaration.is_mapping => self.bad(clause.span, "a mapping's members cannot be combined"),
-                ClauseKind::Where(condition) => self.row_filter(self.own(*condition)).map(|filter| source.filter = Some(filter)),
-                ClauseKind::Combine(function) => self.combine(self.own(*function)).map(|function| source.combine = Some(function)),
+                ClauseKind::Combine(_) if declaration.is_mapping => {
+                    self.bad(clause.span, "a mapping's members cannot be combined")
+                }
+                ClauseKind::Where(condition) => {
+                    self.row_filter(self.own(*condition)).map(|filter| source.filter = Some(filter))
+                }
+                ClauseKind::Combine(function) => {
+                    self.combine(self.own(*function)).map(|function| source.combine = Some(function))
+                }
                 ClauseKind::With(written) => self.options(written).map(|options| source.options = options),
             };
             is_sound &= checked.is_some();
@@ -203,13 +236,20 @@ impl<'db> Checker<'db> {
         let Some(operator) = operator::find(name) else {
             let aggregates = OPERATORS.iter().filter(|operator| matches!(operator.builtin, Builtin::Aggregate(_)));
             let near = names::nearest(name, aggregates.map(|operator| operator.name));
-            return self.report(0, Diagnostic::new(Code::UnknownName, at.span(), format!("there is no aggregate `{name}`")).with_near(near));
+            return self.report(
+                0,
+                Diagnostic::new(Code::UnknownName, at.span(), format!("there is no aggregate `{name}`"))
+                    .with_near(near),
+            );
         };
         self.note(0, at.span(), || Symbol::Builtin(operator));
         match (&operator.builtin, arguments) {
             (Builtin::Aggregate(function), []) if !function.is_paired() => Some(function.clone()),
             (Builtin::Quantile, [p]) => self.quantile_at(at.to(p.value)),
-            _ => self.bad(at.span(), "`combine` takes an aggregate of one operand, such as `sum`, `last` or `quantile(0.5)`"),
+            _ => self.bad(
+                at.span(),
+                "`combine` takes an aggregate of one operand, such as `sum`, `last` or `quantile(0.5)`",
+            ),
         }
     }
 
@@ -221,7 +261,9 @@ impl<'db> Checker<'db> {
                 let mut parts = Vec::new();
                 for side in at.kind().children() {
                     match (is_and, deeper(|| self.row_filter(at.to(side)))?) {
-                        (true, RowFilter::All(inner)) | (false, RowFilter::Any(inner)) if parts.is_empty() => parts = inner,
+                        (true, RowFilter::All(inner)) | (false, RowFilter::Any(inner)) if parts.is_empty() => {
+                            parts = inner
+                        }
                         (_, other) => parts.push(other),
                     }
                 }
@@ -231,7 +273,9 @@ impl<'db> Checker<'db> {
                 RowFilter::Not(positive) => Some(*positive),
                 other => Some(RowFilter::Not(Box::new(other))),
             },
-            ExprKind::Compare(comparison, column, literal) => self.cell_test(at.to(*column), *comparison, at.to(*literal)),
+            ExprKind::Compare(comparison, column, literal) => {
+                self.cell_test(at.to(*column), *comparison, at.to(*literal))
+            }
             ExprKind::In { value, list, is_negated } if matches!(at.to(*list).kind(), ExprKind::Tuple(_)) => {
                 let items = at.to(*list).kind().children();
                 let tests = items.iter().map(|item| self.cell_test(at.to(*value), Comparison::Equal, at.to(*item)));
@@ -255,9 +299,17 @@ impl<'db> Checker<'db> {
         self.expect(literal, || Expectation::Cell(column.as_str().into()));
         let value = self.value(literal, &Keys::NONE)?;
         let literal = match (&value, value.as_number()) {
-            (Value::Member(member @ (Member::Text(_) | Member::Period(_))), _) => FilterLiteral::Text(member.to_string()),
+            (Value::Member(member @ (Member::Text(_) | Member::Period(_))), _) => {
+                FilterLiteral::Text(member.to_string())
+            }
             (_, Some(number)) => FilterLiteral::Number(number.into()),
-            _ => return self.fail(literal, Code::TypeMismatch, "in `where`, a column is compared with a text, a number or a parameter"),
+            _ => {
+                return self.fail(
+                    literal,
+                    Code::TypeMismatch,
+                    "in `where`, a column is compared with a text, a number or a parameter",
+                );
+            }
         };
         Some(RowFilter::Compare { column, comparison, literal })
     }
@@ -269,7 +321,12 @@ impl<'db> Checker<'db> {
                 notes.expectations.push((name.span, Expectation::SourceOption));
             }
             let at = self.own(*value);
-            Some(Written { name: name.name.to_string(), name_span: name.span, value: self.option_value(at)?, value_span: at.span() })
+            Some(Written {
+                name: name.name.to_string(),
+                name_span: name.span,
+                value: self.option_value(at)?,
+                value_span: at.span(),
+            })
         });
         let written = written.collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?;
         let (options, diagnostics) = options::check(&written);
@@ -284,7 +341,9 @@ impl<'db> Checker<'db> {
         Some(match at.kind() {
             ExprKind::Range(first, None) => OptionValue::Range(line(*first)?, None),
             ExprKind::Range(first, Some(last)) => OptionValue::Range(line(*first)?, Some(line(*last)?)),
-            ExprKind::Tuple(items) => OptionValue::List(items.iter().map(|item| self.option_value(at.to(*item))).collect::<Option<_>>()?),
+            ExprKind::Tuple(items) => {
+                OptionValue::List(items.iter().map(|item| self.option_value(at.to(*item))).collect::<Option<_>>()?)
+            }
             ExprKind::Name(word) if !self.is_parameter(word) => OptionValue::Word(word.to_string()),
             ExprKind::Text(text) => OptionValue::Text(text.clone()),
             _ => match self.value(at, &Keys::NONE)? {

@@ -26,7 +26,11 @@ impl<'db> Checker<'db> {
             Some(time) => error.with_near(Some(format!("{}({})", name.to_lowercase(), names::written(&time.name)))),
             None => error.with_near(near),
         };
-        let help = if dims.is_empty() { "the operand has no dimensions".to_owned() } else { format!("the dimensions are {dims}") };
+        let help = if dims.is_empty() {
+            "the operand has no dimensions".to_owned()
+        } else {
+            format!("the dimensions are {dims}")
+        };
         self.report(at.frame, error.with_help(help))
     }
 
@@ -63,7 +67,12 @@ impl<'db> Checker<'db> {
     }
 
     /// The dimensions, unless two have one name. `spans` shows each in the text of the frame.
-    pub fn distinct(&mut self, frame: usize, dimensions: Vec<Dimension>, spans: impl Fn(usize) -> Span) -> Option<Dims> {
+    pub fn distinct(
+        &mut self,
+        frame: usize,
+        dimensions: Vec<Dimension>,
+        spans: impl Fn(usize) -> Span,
+    ) -> Option<Dims> {
         for (index, dimension) in dimensions.iter().enumerate() {
             if dimensions[..index].iter().any(|earlier| earlier.name == dimension.name) {
                 let message = format!("two dimensions would be called `{}`", dimension.name);
@@ -110,7 +119,8 @@ impl<'db> Checker<'db> {
         for argument in arguments {
             let added = self.added_member(*argument);
             node = node.zip(added).and_then(|(operand, (name, member))| {
-                let dimensions = self.dims(operand).iter().cloned().chain([Dimension::new(name, member.ty())]).collect();
+                let dimensions =
+                    self.dims(operand).iter().cloned().chain([Dimension::new(name, member.ty())]).collect();
                 let dims = self.distinct(at.frame, dimensions, |_| argument.span())?;
                 Some(self.add(at, Op::Extend(member), vec![operand], dims))
             });
@@ -122,9 +132,9 @@ impl<'db> Checker<'db> {
         let (name, value) = self.fixed(argument, None)?;
         let member = match self.value(value, &Keys::NONE) {
             Some(Value::Member(member)) => Some(member),
-            Some(other) => whole(&other).map(Member::Int).or_else(|| {
-                self.fail(value, Code::TypeMismatch, "a member is a text, a whole number or a parameter")
-            }),
+            Some(other) => whole(&other)
+                .map(Member::Int)
+                .or_else(|| self.fail(value, Code::TypeMismatch, "a member is a text, a whole number or a parameter")),
             None => None,
         };
         let ExprKind::Name(written) = name.kind() else {
@@ -141,7 +151,11 @@ impl<'db> Checker<'db> {
         let (dims, mut renamed) = dims.map(|dims| (dims.clone(), dims.to_vec()))?;
         for (index, (old, new)) in renamings.iter().enumerate() {
             if renamings[..index].iter().any(|(earlier, _)| earlier == old) {
-                return self.fail(at.to(arguments[index].value), Code::BadArgument, format!("`{old}` is renamed twice"));
+                return self.fail(
+                    at.to(arguments[index].value),
+                    Code::BadArgument,
+                    format!("`{old}` is renamed twice"),
+                );
             }
             renamed[dims.position(old)?].name = new.clone();
         }
@@ -152,7 +166,9 @@ impl<'db> Checker<'db> {
     fn renaming(&mut self, at: At<'db>, argument: &'db Argument, dims: Option<&Dims>) -> Option<(Name, Name)> {
         let old = self.dimension(at.to(argument.value), dims);
         let Some(alias) = &argument.alias else {
-            return old.and_then(|_| self.fail(at.to(argument.value), Code::BadArgument, "a renaming is written `old as new`"));
+            return old.and_then(|_| {
+                self.fail(at.to(argument.value), Code::BadArgument, "a renaming is written `old as new`")
+            });
         };
         let new = self.new_dimension(at.frame, alias.span, &alias.name, old.as_ref().map(|old| old.ty));
         Some((old?.name, new?))

@@ -53,7 +53,9 @@ impl<'db> Checker<'db> {
     /// A call of a built-in of the key class, whose arity is already checked, or of a mapping.
     pub fn key_function(&mut self, at: At<'db>, call: &'db Call, keys: &Keys) -> Option<Value> {
         let Some(operator) = operator::find(&call.function.name) else {
-            let Meaning::Mapping(mapping) = self.meaning(at.frame, Namespace::Function, &call.function.name) else { return None };
+            let Meaning::Mapping(mapping) = self.meaning(at.frame, Namespace::Function, &call.function.name) else {
+                return None;
+            };
             return self.mapped(at, call, mapping, keys).map(Value::Key);
         };
         let operand = at.to(call.arguments[0].value);
@@ -68,7 +70,8 @@ impl<'db> Checker<'db> {
             _ => (length(value.as_ref()?), "a text".to_owned()),
         };
         result.or_else(|| {
-            let message = format!("`{}` needs {needed}, but {} is {}", operator.name, self.describe(operand), value?.kind_name());
+            let message =
+                format!("`{}` needs {needed}, but {} is {}", operator.name, self.describe(operand), value?.kind_name());
             self.fail(operand, Code::TypeMismatch, message)
         })
     }
@@ -82,7 +85,8 @@ impl<'db> Checker<'db> {
         let is_plain = call.arguments.iter().all(|argument| argument.role == Role::Plain && argument.alias.is_none());
         if !is_plain || call.arguments.len() != mapping.dims.len() {
             self.skim_arguments::<()>(at, call);
-            return self.report(at.frame, error(Code::BadArgument, at.span(), format!("`{name}` takes {}", mapping.dims)));
+            return self
+                .report(at.frame, error(Code::BadArgument, at.span(), format!("`{name}` takes {}", mapping.dims)));
         }
         let arguments = call.arguments.iter().zip(mapping.dims.iter()).map(|(argument, parameter)| {
             let argument = at.to(argument.value);
@@ -90,7 +94,11 @@ impl<'db> Checker<'db> {
             match value {
                 Value::Key(key) if key.ty() == parameter.ty => Some(key),
                 _ => member_of(&value, parameter.ty).map(KeyExpr::Literal).or_else(|| {
-                    let message = format!("`{name}` takes `{parameter}`, but {} is {}", self.describe(argument), value.kind_name());
+                    let message = format!(
+                        "`{name}` takes `{parameter}`, but {} is {}",
+                        self.describe(argument),
+                        value.kind_name()
+                    );
                     self.report(at.frame, error(Code::TypeMismatch, argument.span(), message))
                 }),
             }
@@ -109,7 +117,9 @@ pub(super) fn rolled_up(key: KeyExpr, to: Frequency) -> Option<KeyExpr> {
 fn roll_up(value: &Value, to: Frequency) -> Option<Value> {
     match value {
         Value::Key(key) => rolled_up(key.clone(), to).map(Value::Key),
-        _ => period_of(value).filter(|period| period.frequency <= to).map(|period| Value::Member(Member::Period(period.roll_up(to)))),
+        _ => period_of(value)
+            .filter(|period| period.frequency <= to)
+            .map(|period| Value::Member(Member::Period(period.roll_up(to)))),
     }
 }
 
@@ -123,7 +133,9 @@ fn period_number(value: &Value) -> Option<Value> {
 fn left(value: &Value, count: u32) -> Option<Value> {
     match value {
         Value::Key(key) if key.ty() == DimType::Text => Some(Value::Key(KeyExpr::Left(Box::new(key.clone()), count))),
-        Value::Member(Member::Text(text)) => Some(Value::Member(Member::Text(text.chars().take(count as usize).collect()))),
+        Value::Member(Member::Text(text)) => {
+            Some(Value::Member(Member::Text(text.chars().take(count as usize).collect())))
+        }
         _ => None,
     }
 }

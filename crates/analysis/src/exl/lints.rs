@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::{Checked, Product};
 use crate::database::{Db, Links, Summary};
 
-pub(crate) fn summarize(db: &Db, links: &Links, checked: &Checked) -> Summary {
+pub(crate) fn summarize(db: &dyn Db, links: &Links, checked: &Checked) -> Summary {
     let mut summary = Summary {
         meanings: checked.defines.iter().cloned().collect(),
         uses: checked.uses.clone(),
@@ -26,7 +26,10 @@ pub(crate) fn summarize(db: &Db, links: &Links, checked: &Checked) -> Summary {
         let message = format!("`{producer}` cannot be composed into this statement: {}", refusal.reason);
         let warning = Diagnostic::new(Code::NotComposable, checked.spans[refusal.consumer.index()], message)
             .with_help(format!("the figures are right, but `{producer}` is stored as a table of its own first"))
-            .with_related(Place::Definition(Namespace::Cube, producer.clone()), format!("`{producer}` is aggregated here"));
+            .with_related(
+                Place::Definition(Namespace::Cube, producer.clone()),
+                format!("`{producer}` is aggregated here"),
+            );
         summary.diagnostics.push(warning);
     }
     summary

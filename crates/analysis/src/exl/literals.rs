@@ -19,7 +19,10 @@ const EXACT: f64 = 9_007_199_254_740_992.0;
 pub(super) fn whole(value: &Value) -> Option<i64> {
     match value {
         Value::Member(Member::Int(whole)) => Some(*whole),
-        _ => value.as_number().filter(|number| number.fract() == 0.0 && number.abs() <= EXACT).map(|number| number as i64),
+        _ => value
+            .as_number()
+            .filter(|number| number.fract() == 0.0 && number.abs() <= EXACT)
+            .map(|number| number as i64),
     }
 }
 
@@ -43,7 +46,9 @@ pub(crate) fn parameter_value(text: &str, ty: Option<DimType>) -> Result<Literal
         Some(ty) => member_of(&Value::Member(Member::Text(lexer::normalized(text.trim()))), ty).map(Literal::Member),
     };
     value.ok_or_else(|| match ty {
-        Some(DimType::Time(frequency)) => format!("`{text}` is not a {}, such as {}", frequency.name(), frequency.example()),
+        Some(DimType::Time(frequency)) => {
+            format!("`{text}` is not a {}, such as {}", frequency.name(), frequency.example())
+        }
         Some(_) => format!("`{text}` is not a whole number"),
         None => format!("`{text}` is not a number"),
     })
@@ -54,7 +59,8 @@ impl<'db> Checker<'db> {
     pub fn number(&mut self, at: At<'db>, what: &str) -> Option<f64> {
         let value = self.value(at, &Keys::NONE)?;
         value.as_number().or_else(|| {
-            let message = format!("{what} must be a constant number, but {} is {}", self.describe(at), value.kind_name());
+            let message =
+                format!("{what} must be a constant number, but {} is {}", self.describe(at), value.kind_name());
             self.fail(at, Code::TypeMismatch, message)
         })
     }
@@ -100,7 +106,8 @@ impl<'db> Checker<'db> {
             DimType::Int => "a whole number".to_owned(),
             DimType::Time(frequency) => format!("a {ty}, such as \"{}\"", frequency.example()),
         };
-        let mut error = Diagnostic::new(Code::TypeMismatch, at.span(), format!("{} is not {needed}", self.describe(at)));
+        let mut error =
+            Diagnostic::new(Code::TypeMismatch, at.span(), format!("{} is not {needed}", self.describe(at)));
         if let Some((own, needed)) = period_of(value).map(|period| period.frequency).zip(ty.frequency())
             && own > needed
         {

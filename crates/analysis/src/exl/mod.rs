@@ -45,7 +45,7 @@ pub(crate) struct Subject<'db> {
 }
 
 impl<'db> Subject<'db> {
-    pub fn of(db: &'db Db, chunk: ChunkInput) -> Subject<'db> {
+    pub fn of(db: &'db dyn Db, chunk: ChunkInput) -> Subject<'db> {
         Subject {
             text: chunk.text(db),
             statement: database::parse(db, chunk),
@@ -75,17 +75,20 @@ pub enum Product {
     Derived(Arc<Expr>),
     Source(Arc<Source>),
     Mapping(Arc<Source>),
-    Assertion { is_fatal: bool, check: Arc<Check> },
+    Assertion {
+        is_fatal: bool,
+        check: Arc<Check>,
+    },
     Test(Arc<Equality>),
     /// A `def`, a parameter or an `output`, which the back end does not see.
     Nothing,
 }
 
-pub(crate) fn check<'db>(db: &'db Db, subject: Subject<'db>, notes: Option<&'db mut Annotations>) -> Checked {
+pub(crate) fn check<'db>(db: &'db dyn Db, subject: Subject<'db>, notes: Option<&'db mut Annotations>) -> Checked {
     checker::Checker::new(db, subject, notes).statement()
 }
 
-pub(crate) fn annotate(db: &Db, subject: Subject) -> Annotations {
+pub(crate) fn annotate(db: &dyn Db, subject: Subject) -> Annotations {
     let mut notes = Annotations::default();
     check(db, subject, Some(&mut notes));
     notes.symbols.sort_by_key(|(span, _)| *span);

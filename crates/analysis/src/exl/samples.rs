@@ -16,7 +16,12 @@ use crate::wrangle;
 
 impl<'db> Checker<'db> {
     /// Fills in an inferred structure. A sample that has not arrived gives no diagnostic.
-    pub fn against_data(&mut self, declaration: &Declaration, source: &mut Source, wants: &mut Option<Request>) -> Option<()> {
+    pub fn against_data(
+        &mut self,
+        declaration: &Declaration,
+        source: &mut Source,
+        wants: &mut Option<Request>,
+    ) -> Option<()> {
         if source.inputs.iter().any(|input| matches!(input, Input::File { .. })) && !self.uses_unset_parameter {
             let earlier = match self.subject.facts {
                 Some(Facts::Inspection(inspected, inspection)) => Some((inspected, inspection)),
@@ -64,15 +69,28 @@ impl<'db> Checker<'db> {
         let column_or = |column: Option<ExprId>, name: Span| column.map_or(name, |column| statement[column].span);
         match part {
             SourcePart::Input(index) => declaration.sources.get(*index).map(|source| source.span),
-            SourcePart::Key(index) => declaration.structure.as_ref()?.keys.get(*index).map(|key| column_or(key.column, key.name.span)),
-            SourcePart::Measure => declaration.structure.as_ref().map(|written| column_or(written.measure_column, written.measure.span)),
+            SourcePart::Key(index) => {
+                declaration.structure.as_ref()?.keys.get(*index).map(|key| column_or(key.column, key.name.span))
+            }
+            SourcePart::Measure => {
+                declaration.structure.as_ref().map(|written| column_or(written.measure_column, written.measure.span))
+            }
             SourcePart::FilterColumn(column) => {
                 let clause = declaration.clauses.iter().find(|clause| matches!(clause.kind, ClauseKind::Where(_)))?;
-                let names_column = |kind: &ExprKind| matches!(kind, ExprKind::Name(name) if name == column) || matches!(kind, ExprKind::Text(name) if name == column);
-                statement.exprs.iter().find(|expr| clause.span.covers(expr.span) && names_column(&expr.kind)).map(|expr| expr.span)
+                let names_column = |kind: &ExprKind| {
+                    matches!(kind, ExprKind::Name(name) if name == column)
+                        || matches!(kind, ExprKind::Text(name) if name == column)
+                };
+                statement
+                    .exprs
+                    .iter()
+                    .find(|expr| clause.span.covers(expr.span) && names_column(&expr.kind))
+                    .map(|expr| expr.span)
             }
             SourcePart::Option(option) => declaration.clauses.iter().find_map(|clause| match &clause.kind {
-                ClauseKind::With(options) => options.iter().find(|(name, _)| name.name == *option).map(|(_, value)| statement[*value].span),
+                ClauseKind::With(options) => {
+                    options.iter().find(|(name, _)| name.name == *option).map(|(_, value)| statement[*value].span)
+                }
                 _ => None,
             }),
         }
@@ -80,7 +98,9 @@ impl<'db> Checker<'db> {
 
     fn fix(&self, declaration: &Declaration, part: &SourcePart, span: Span, fix: &SourceFix) -> Fix {
         let (title, edit) = match fix {
-            SourceFix::Replace(text) => (format!("Use {}", names::quoted(text)), replacement(declaration, part, span, text)),
+            SourceFix::Replace(text) => {
+                (format!("Use {}", names::quoted(text)), replacement(declaration, part, span, text))
+            }
             SourceFix::Declare(structure) => {
                 let written = print::structure(structure);
                 (format!("Declare {written}"), Edit::insert(declaration.name.span.end, written))
@@ -91,7 +111,9 @@ impl<'db> Checker<'db> {
                     _ => None,
                 });
                 let edit = match last_option {
-                    Some((_, Some((_, value)))) => Edit::insert(self.subject.statement[*value].span.end, format!(", {option}")),
+                    Some((_, Some((_, value)))) => {
+                        Edit::insert(self.subject.statement[*value].span.end, format!(", {option}"))
+                    }
                     Some((clause, None)) => Edit::replace(clause, format!("with ({option})")),
                     None => Edit::insert(self.subject.statement.span.end, format!(" with ({option})")),
                 };
@@ -105,7 +127,9 @@ impl<'db> Checker<'db> {
 /// A field without `= COLUMN` keeps its name, and gets the column.
 fn replacement(declaration: &Declaration, part: &SourcePart, span: Span, text: &str) -> Edit {
     let implied_until = declaration.structure.as_ref().and_then(|written| match part {
-        SourcePart::Key(index) => written.keys.get(*index).filter(|key| key.column.is_none()).map(|key| key.ty.span.end),
+        SourcePart::Key(index) => {
+            written.keys.get(*index).filter(|key| key.column.is_none()).map(|key| key.ty.span.end)
+        }
         SourcePart::Measure => written.measure_column.is_none().then_some(written.measure.span.end),
         _ => None,
     });
@@ -115,4 +139,3 @@ fn replacement(declaration: &Declaration, part: &SourcePart, span: Span, text: &
         (None, _) => Edit::replace(span, names::quoted(text)),
     }
 }
-

@@ -14,7 +14,13 @@ use super::values::Keys;
 use crate::annotations::{Expectation, Symbol};
 
 impl<'db> Checker<'db> {
-    pub fn series(&mut self, at: At<'db>, operator: &Operator, kind: SeriesKind, arguments: &Arguments<'db>) -> Option<NodeId> {
+    pub fn series(
+        &mut self,
+        at: At<'db>,
+        operator: &Operator,
+        kind: SeriesKind,
+        arguments: &Arguments<'db>,
+    ) -> Option<NodeId> {
         let operands = &arguments.positional;
         let node = self.cube(operands[0]);
         let help = "a series is a cube's values along its only time dimension";
@@ -65,7 +71,8 @@ impl<'db> Checker<'db> {
         let value = self.value(at, &Keys::NONE)?;
         let own = own?;
         period_of(&value).filter(|period| period.frequency >= own).or_else(|| {
-            let message = format!("the base must be a {} such as \"{}\", or a coarser period", own.name(), own.example());
+            let message =
+                format!("the base must be a {} such as \"{}\", or a coarser period", own.name(), own.example());
             self.fail(at, Code::TypeMismatch, message)
         })
     }
@@ -73,7 +80,8 @@ impl<'db> Checker<'db> {
     fn stl(&mut self, at: At<'db>, part: StlPart, arguments: &Arguments<'db>, own: Option<Frequency>) -> Option<Stl> {
         let period = self.optional_count(arguments, "period", 2);
         let window = self.optional_count(arguments, "window", 3);
-        let [robust, log] = ["robust", "log"].map(|option| arguments.option(option).map_or(Some(false), |value| self.flag(value)));
+        let [robust, log] =
+            ["robust", "log"].map(|option| arguments.option(option).map_or(Some(false), |value| self.flag(value)));
         let Some(period) = period?.or(own?.season()) else {
             let error = Diagnostic::new(Code::BadArgument, at.span(), "a yearly series has no seasons to take out");
             return self.report(at.frame, error.with_help("give the length of its cycle, as in `period = 4`"));

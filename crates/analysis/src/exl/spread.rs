@@ -29,8 +29,12 @@ impl<'db> Checker<'db> {
             return None;
         }
         if let Some(lost) = keys.iter().position(Option::is_none).map(|position| &coarse_dims[position]) {
-            let message = format!("`{lost}` cannot be reached from the dimensions of {}, {fine_dims}", self.describe(fine));
-            let help = format!("it needs one finer time dimension, or a mapping called `{}` whose dimensions are named like them", lost.name);
+            let message =
+                format!("`{lost}` cannot be reached from the dimensions of {}, {fine_dims}", self.describe(fine));
+            let help = format!(
+                "it needs one finer time dimension, or a mapping called `{}` whose dimensions are named like them",
+                lost.name
+            );
             return self.report(at.frame, Diagnostic::new(Code::DimensionMismatch, at.span(), message).with_help(help));
         }
         let keys = keys.into_iter().flatten().collect();
@@ -70,12 +74,17 @@ impl Routes<'_> {
         let argument = |parameter| self.by_name(parameter, path).or_else(|| self.only(|own| own.ty == parameter.ty));
         let arguments = mapping.dims.iter().map(argument).collect::<Option<_>>();
         path.pop();
-        (mapping.ty == goal.ty).then_some(KeyExpr::Mapping { name: goal.name.clone(), arguments: arguments?, ty: goal.ty })
+        (mapping.ty == goal.ty).then_some(KeyExpr::Mapping {
+            name: goal.name.clone(),
+            arguments: arguments?,
+            ty: goal.ty,
+        })
     }
 
     /// The one dimension of the fine cube that fits, not counting those that both cubes share unless it has no other.
     fn only(&self, fits: impl Fn(&Dimension) -> bool) -> Option<KeyExpr> {
-        let (shared, own): (Vec<_>, Vec<_>) = self.fine.iter().filter(|found| fits(found)).partition(|found| self.coarse.contains(found));
+        let (shared, own): (Vec<_>, Vec<_>) =
+            self.fine.iter().filter(|found| fits(found)).partition(|found| self.coarse.contains(found));
         match (own.as_slice(), shared.as_slice()) {
             ([only], _) | ([], [only]) => Some(KeyExpr::Dimension((*only).clone())),
             _ => None,

@@ -24,7 +24,9 @@ impl<'db> Checker<'db> {
         let (mut spans, mut wants) = (Vec::new(), None);
         let (name, outcome) = match &self.subject.statement.kind {
             StatementKind::Assignment { name, value } => (Some(name), self.assignment(self.own(*value), &mut spans)),
-            StatementKind::Declaration(declaration) => (Some(&declaration.name), self.declaration(declaration, &mut wants)),
+            StatementKind::Declaration(declaration) => {
+                (Some(&declaration.name), self.declaration(declaration, &mut wants))
+            }
             StatementKind::Param { name, ty, default } => (Some(name), self.parameter(ty, *default)),
             StatementKind::Def { name, parameters, body } => (Some(name), self.definition(name, parameters, *body)),
             StatementKind::Output(names) => (None, self.output(names)),
@@ -47,7 +49,11 @@ impl<'db> Checker<'db> {
         Checked { defines, product, spans, uses: self.uses, diagnostics: self.diagnostics, wants }
     }
 
-    fn assignment(&mut self, value: At<'db>, spans: &mut Vec<exl_model::diagnostic::Span>) -> (Meaning, Option<Product>) {
+    fn assignment(
+        &mut self,
+        value: At<'db>,
+        spans: &mut Vec<exl_model::diagnostic::Span>,
+    ) -> (Meaning, Option<Product>) {
         let Some(root) = self.cube(value) else { return (Meaning::Unknown, None) };
         let meaning = match self.node(root).op {
             Op::Number(number) => Meaning::Constant(number),
@@ -87,7 +93,8 @@ impl<'db> Checker<'db> {
     }
 
     fn parameter_of(&mut self, ty: &Ident, default: Option<At<'db>>) -> Option<Parameter> {
-        let ty = if ty.name.eq_ignore_ascii_case("number") { None } else { Some(self.dimension_type(ty, &["number"])?) };
+        let ty =
+            if ty.name.eq_ignore_ascii_case("number") { None } else { Some(self.dimension_type(ty, &["number"])?) };
         let default = match (default, ty) {
             (None, _) => None,
             (Some(default), None) => Some(Literal::Number(self.number(default, "the default")?)),
@@ -103,14 +110,22 @@ impl<'db> Checker<'db> {
 
     /// The body is checked here only as far as it can be without arguments. Each call checks it whole.
     fn definition(&mut self, name: &Ident, parameters: &'db [Ident], body: ExprId) -> (Meaning, Option<Product>) {
-        let repeated = parameters.iter().enumerate().find(|(index, own)| parameters[..*index].iter().any(|earlier| earlier.name == own.name));
+        let repeated = parameters
+            .iter()
+            .enumerate()
+            .find(|(index, own)| parameters[..*index].iter().any(|earlier| earlier.name == own.name));
         for parameter in parameters {
             self.note(0, parameter.span, || Symbol::Local(parameter.name.clone()));
         }
-        self.frames[0].bindings = parameters.iter().map(|parameter| Binding { parameter, argument: None, is_used: false }).collect();
+        self.frames[0].bindings =
+            parameters.iter().map(|parameter| Binding { parameter, argument: None, is_used: false }).collect();
         self.value(self.own(body), &Keys::NONE);
         let error = match repeated {
-            Some((_, twin)) => Some(Diagnostic::new(Code::DuplicateDefinition, twin.span, format!("two parameters are called `{}`", twin.name))),
+            Some((_, twin)) => Some(Diagnostic::new(
+                Code::DuplicateDefinition,
+                twin.span,
+                format!("two parameters are called `{}`", twin.name),
+            )),
             None => redefined_builtin(name),
         };
         if let Some(error) = error {
@@ -118,7 +133,10 @@ impl<'db> Checker<'db> {
             return (Meaning::Unknown, None);
         }
         let statement = self.subject.statement;
-        let operators = statement.exprs.iter().filter(|expr| !matches!(expr.kind, ExprKind::Tuple(_)) && !expr.kind.children().is_empty());
+        let operators = statement
+            .exprs
+            .iter()
+            .filter(|expr| !matches!(expr.kind, ExprKind::Tuple(_)) && !expr.kind.children().is_empty());
         let size = self.expanded.saturating_add(operators.count());
         let def = Def { statement: statement.clone(), links: self.subject.links.clone(), size };
         (Meaning::Def(Arc::new(def)), Some(Product::Nothing))
@@ -129,7 +147,9 @@ impl<'db> Checker<'db> {
             self.refer(0, *span, Namespace::Cube, name);
             let error = match self.meaning(0, Namespace::Cube, name) {
                 Meaning::Undefined => Diagnostic::new(Code::UnknownName, *span, format!("there is no cube `{name}`")),
-                Meaning::Parameter(_) => Diagnostic::new(Code::TypeMismatch, *span, format!("`{name}` is a parameter, not a cube")),
+                Meaning::Parameter(_) => {
+                    Diagnostic::new(Code::TypeMismatch, *span, format!("`{name}` is a parameter, not a cube"))
+                }
                 _ => continue,
             };
             self.diagnostics.push(error);
@@ -181,12 +201,18 @@ impl<'db> Checker<'db> {
         let mut nodes = [left.1, right.1];
         let (expr, _) = self.take_expr(&mut nodes);
         let labelled = |at, node| Labelled { node, label: self.label(at) };
-        Some(Equality { expr, left: labelled(left.0, nodes[0]), right: labelled(right.0, nodes[1]), tolerance: tolerance?.into() })
+        Some(Equality {
+            expr,
+            left: labelled(left.0, nodes[0]),
+            right: labelled(right.0, nodes[1]),
+            tolerance: tolerance?.into(),
+        })
     }
 }
 
 pub(super) fn redefined_builtin(name: &Ident) -> Option<Diagnostic> {
-    let message = format!("`{}` is a built-in function, which cannot be defined again", operator::find(&name.name)?.name);
+    let message =
+        format!("`{}` is a built-in function, which cannot be defined again", operator::find(&name.name)?.name);
     Some(Diagnostic::new(Code::DuplicateDefinition, name.span, message))
 }
 
@@ -205,7 +231,7 @@ fn stand_in(ty: Option<DimType>) -> Literal {
 
 impl Def {
     /// Whether its body is a function of a key, such as `left(code, 2)`, and not a cube.
-    pub(super) fn gives_key(&self, db: &crate::database::Db) -> bool {
+    pub(super) fn gives_key(&self, db: &dyn crate::database::Db) -> bool {
         let StatementKind::Def { body, .. } = self.statement.kind else { return false };
         let ExprKind::Call(call) = &self.statement[self.statement.unbracketed(body)].kind else { return false };
         match (operator::find(&call.function.name), self.links.meaning(db, Namespace::Function, &call.function.name)) {

@@ -22,17 +22,27 @@ impl<'db> Checker<'db> {
         if let (Unary::Negate, Value::Member(Member::Int(whole))) = (function, &value) {
             return Some(Value::Member(Member::Int(whole.saturating_neg())));
         }
-        if let Some(folded) = value.as_number().map(|number| function.apply(number)).filter(|number| number.is_finite()) {
+        if let Some(folded) = value.as_number().map(|number| function.apply(number)).filter(|number| number.is_finite())
+        {
             return Some(Value::Number(folded));
         }
         let operand = self.as_cube(operand, value)?;
         Some(Value::Cube(self.add(at, Op::Unary(function), vec![operand], self.dims(operand))))
     }
 
-    pub fn binary(&mut self, at: At<'db>, function: Binary, left: At<'db>, right: At<'db>, keys: &Keys) -> Option<Value> {
+    pub fn binary(
+        &mut self,
+        at: At<'db>,
+        function: Binary,
+        left: At<'db>,
+        right: At<'db>,
+        keys: &Keys,
+    ) -> Option<Value> {
         let left_value = self.value(left, keys);
         let right_value = match function {
-            Binary::Round => self.whole_number(right, "the number of digits", -300..=300).map(|n| Value::Number(n as f64)),
+            Binary::Round => {
+                self.whole_number(right, "the number of digits", -300..=300).map(|n| Value::Number(n as f64))
+            }
             _ => self.value(right, keys),
         };
         let (left_value, right_value) = (left_value?, right_value?);
@@ -96,7 +106,11 @@ impl<'db> Checker<'db> {
                 return Some(name.into_owned());
             }
             let coarser = coarser_in(dimension, own, other)?;
-            let alias = if coarser.name == coarser.ty.name() { String::new() } else { format!(" as {}", names::written(&coarser.name)) };
+            let alias = if coarser.name == coarser.ty.name() {
+                String::new()
+            } else {
+                format!(" as {}", names::written(&coarser.name))
+            };
             Some(format!("{}({name}){alias}", coarser.ty))
         };
         let groups: Vec<String> = own.iter().filter_map(group).collect();
@@ -132,7 +146,8 @@ impl<'db> Checker<'db> {
         let nodes: Vec<NodeId> = nodes.into_iter().collect::<Option<_>>()?;
         let dims = self.dims(nodes[0]);
         if let Some(odd) = nodes.iter().position(|node| !self.node(*node).dims.same_set(&dims)) {
-            let rule = "the operands of `coalesce` need the same dimensions; for a default number use `outer` or `densify`";
+            let rule =
+                "the operands of `coalesce` need the same dimensions; for a default number use `outer` or `densify`";
             return self.mismatch(at, (operands[0], nodes[0]), (operands[odd], nodes[odd]), rule);
         }
         Some(self.add(at, Op::Coalesce, nodes, dims))
@@ -146,7 +161,12 @@ impl<'db> Checker<'db> {
         let with_dims: Vec<Sourced> = sourced.filter(|(_, node)| !self.node(*node).dims.is_empty()).collect();
         let dims = with_dims.first().map(|(_, node)| self.dims(*node)).unwrap_or_default();
         if let Some(odd) = with_dims.iter().find(|(_, node)| !self.node(*node).dims.same_set(&dims)) {
-            return self.mismatch(at, with_dims[0], *odd, "the operands inside `outer` need the same dimensions, or none");
+            return self.mismatch(
+                at,
+                with_dims[0],
+                *odd,
+                "the operands inside `outer` need the same dimensions, or none",
+            );
         }
         Some(self.add(at, Op::Outer { formula: formula.terms, default }, formula.operands.into_iter().collect(), dims))
     }

@@ -81,7 +81,8 @@ impl<'db> Checker<'db> {
             (_, Value::Cube(node)) => Some(node),
             (Some(number), _) => Some(self.add(at, Op::Number(number.into()), Vec::new(), Dims::default())),
             (None, other) => {
-                let message = format!("{} is {}, where a cube or a number is needed", self.describe(at), other.kind_name());
+                let message =
+                    format!("{} is {}, where a cube or a number is needed", self.describe(at), other.kind_name());
                 self.fail(at, Code::TypeMismatch, message)
             }
         }
@@ -137,7 +138,9 @@ impl<'db> Checker<'db> {
             ExprKind::Text(text) => Some(Value::Member(Member::Text(lexer::normalized(text)))),
             ExprKind::Tuple(items) if items.len() == 1 => self.value(at.to(items[0]), keys),
             ExprKind::Negate(operand) => self.unary(at, Unary::Negate, at.to(*operand), keys),
-            ExprKind::Arithmetic(function, left, right) => self.binary(at, *function, at.to(*left), at.to(*right), keys),
+            ExprKind::Arithmetic(function, left, right) => {
+                self.binary(at, *function, at.to(*left), at.to(*right), keys)
+            }
             ExprKind::If { condition, then, otherwise } => {
                 self.conditional(at, at.to(*condition), at.to(*then), at.to(*otherwise)).map(Value::Cube)
             }

@@ -1,6 +1,8 @@
 //! One module for each subcommand.
 
+pub mod check;
 pub mod compile;
+pub mod fmt;
 pub mod explain;
 pub mod init;
 pub mod preview;

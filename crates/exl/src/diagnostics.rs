@@ -1,0 +1,102 @@
+//! Diagnostics on the terminal and for other programs.
+
+use std::collections::HashMap;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use codespan_reporting::diagnostic::{self as codespan, Label};
+use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::term::{self, termcolor};
+use exl_analysis::{Analysis, FileId, ProjectId};
+use exl_model::diagnostic::{Diagnostic, Severity};
+
+pub type Found = (FileId, Diagnostic);
+
+pub fn of_project(analysis: &Analysis, project: ProjectId) -> Vec<Found> {
+    let of_file = |file| analysis.diagnostics(file, usize::MAX).into_iter().map(move |diagnostic| (file, diagnostic));
+    analysis.files(project).into_iter().flat_map(of_file).collect()
+}
+
+/// A path as the user would type it here.
+pub fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
+}
+
+pub fn to_stderr(analysis: &Analysis, found: &[Found]) -> anyhow::Result<()> {
+    human(analysis, found, termcolor::BufferedStandardStream::stderr(colours(io::stderr().is_terminal())))
+}
+
+pub fn to_stdout(analysis: &Analysis, found: &[Found]) -> anyhow::Result<()> {
+    human(analysis, found, termcolor::BufferedStandardStream::stdout(colours(io::stdout().is_terminal())))
+}
+
+fn colours(is_terminal: bool) -> termcolor::ColorChoice {
+    if is_terminal { termcolor::ColorChoice::Auto } else { termcolor::ColorChoice::Never }
+}
+
+fn human(analysis: &Analysis, found: &[Found], mut out: termcolor::BufferedStandardStream) -> anyhow::Result<()> {
+    let mut files = SimpleFiles::new();
+    let mut ids = HashMap::new();
+    for (file, diagnostic) in found {
+        let mut id_of = |file: FileId| {
+            *ids.entry(file).or_insert_with(|| files.add(shown(&analysis.path(file)), analysis.text(file).to_string()))
+        };
+        let mut labels = vec![Label::primary(id_of(*file), diagnostic.span.range())];
+        for related in &diagnostic.related {
+            let Some(place) = analysis.locate(*file, &related.place) else { continue };
+            labels.push(Label::secondary(id_of(place.file), place.span.range()).with_message(&related.message));
+        }
+        let rendered = match diagnostic.severity {
+            Severity::Error => codespan::Diagnostic::error(),
+            Severity::Warning => codespan::Diagnostic::warning(),
+        };
+        let rendered = rendered
+            .with_code(diagnostic.code.name())
+            .with_message(&diagnostic.message)
+            .with_labels(labels)
+            .with_notes(diagnostic.help.iter().map(|help| format!("help: {help}")).collect());
+        term::emit_to_write_style(&mut out, &term::Config::default(), &files, &rendered)?;
+    }
+    Ok(out.flush()?)
+}
+
+/// Both count from 1, the column in characters.
+fn line_and_column(analysis: &Analysis, file: FileId, offset: usize) -> (usize, usize) {
+    let text = analysis.text(file);
+    let line = text.byte_to_line(offset);
+    (line + 1, text.byte_to_char(offset) - text.line_to_char(line) + 1)
+}
+
+pub fn json(analysis: &Analysis, found: &[Found]) -> serde_json::Value {
+    let object = |(file, diagnostic): &Found| {
+        let (line, column) = line_and_column(analysis, *file, diagnostic.span.start);
+        let (end_line, end_column) = line_and_column(analysis, *file, diagnostic.span.end);
+        serde_json::json!({
+            "file": shown(&analysis.path(*file)),
+            "line": line,
+            "column": column,
+            "end_line": end_line,
+            "end_column": end_column,
+            "severity": diagnostic.severity.name(),
+            "code": diagnostic.code.name(),
+            "message": diagnostic.message,
+            "help": diagnostic.help,
+        })
+    };
+    found.iter().map(object).collect()
+}
+
+/// A workflow command of GitHub Actions, which shows as an annotation.
+pub fn github(analysis: &Analysis, (file, diagnostic): &Found) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let path = data(&shown(&analysis.path(*file))).replace(':', "%3A").replace(',', "%2C");
+    let (line, column) = line_and_column(analysis, *file, diagnostic.span.start);
+    let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    let message = data(&format!("{}{help}", diagnostic.message));
+    format!(
+        "::{} file={path},line={line},col={column},title={}::{message}",
+        diagnostic.severity.name(),
+        diagnostic.code.name()
+    )
+}
