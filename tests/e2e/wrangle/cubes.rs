@@ -1,5 +1,8 @@
 //! Wrangle tables as the sources of cubes.
 
+use exl_analysis::Selection;
+use exl_workspace::{Depth, Root, Workspace};
+
 use super::{assert_says, many, project, suppliers};
 
 const METERS: &str = "cube WH(id: text) -> wh from north, south combine sum\nKWH := WH / 1000\n";
@@ -47,4 +50,33 @@ fn a_run_and_a_check_settle_fields_on_the_whole_source() {
     assert_eq!(sandbox.read("out/D.csv"), "value\n4\n");
     sandbox.write("t.wrangle", r#"from "in.jsonl" "v" << t"never""#);
     assert_says(&sandbox.fails(&["run"]).stderr, "there is no field `never`");
+}
+
+#[test]
+fn a_preview_shows_the_first_records_beside_their_sources() {
+    let sandbox = project(r#""n" << t"l" explode "n""#, "{\"l\": [1, 2], \"x\": \"a\"}\n{\"l\": []}\n{\"l\": [3, 4]}");
+    let mut workspace = Workspace::default();
+    let project = workspace.load(&Root::of_folder(sandbox.root()));
+    workspace.complete(project, Depth::Needed);
+    let Ok(program) = workspace.analysis.program(project, &Selection::ResultsAndTables) else {
+        panic!("a sound project")
+    };
+    let sent = exl_executor::program_from_json(&serde_json::to_string(&program).unwrap()).unwrap();
+    let expected = serde_json::json!({
+        "name": "t",
+        "columns": [{"name": "source record", "type": "struct"}, {"name": "n", "type": "int"}],
+        "rows": [[r#"{"l":[1,2],"x":"a"}"#, 1], [r#"{"l":[1,2],"x":"a"}"#, 2], [r#"{"l":[3,4]}"#, 3]],
+        "total": 4,
+        "notes": ["4 records from 3 source records"],
+    });
+    assert_eq!(serde_json::to_value(exl_executor::preview(&sent, 3).unwrap()).unwrap(), expected);
+}
+
+#[test]
+fn a_cube_reads_a_field_that_exploded_elements_gain_late() {
+    let records = many(r#"{"l":[{"a":1}]}"#) + r#"{"l":[{"late":2}]}"#;
+    let sandbox = project(r#""l" << t"l" explode "l""#, &records);
+    sandbox.write("main.exl", "cube C() -> late from t combine sum\nD := C * 2\n");
+    sandbox.succeeds(&["run"]);
+    assert_eq!(sandbox.read("out/D.csv"), "value\n4\n");
 }

@@ -49,6 +49,8 @@ pub struct Checked {
     /// The type of a target record.
     pub output: Type,
     /// Whether it selects a field that a partial sample lacks. Only the whole source tells if that is a mistake.
+    pub selects_unseen_fields: bool,
+    /// That, or the target copies structs that may have more fields, which a reader of the table could ask for.
     pub has_unseen_fields: bool,
     /// Where each of the table's attributes is named.
     pub definitions: Vec<Span>,
@@ -106,6 +108,7 @@ impl<'a> Checker<'a> {
             table: None,
             draft,
             output: Type::default(),
+            selects_unseen_fields: false,
             has_unseen_fields: false,
             definitions: vec![],
             selections: vec![],
@@ -118,6 +121,7 @@ impl<'a> Checker<'a> {
         self.statements();
         let mut checked = self.checked;
         checked.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        checked.has_unseen_fields = checked.selects_unseen_fields || checked.output.has_partial_struct();
         let is_sound = checked.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
         checked.table = is_sound.then(|| checked.draft.clone());
         checked

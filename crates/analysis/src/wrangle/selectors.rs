@@ -29,7 +29,7 @@ impl Checker<'_> {
             matches!((step, &parent.kind), (Step::Key(_), Kind::Null | Kind::Unseen))
         };
         if let Some(((step, span), parent)) = selector.steps.iter().zip(&types).skip(skipped).find(is_blind) {
-            self.checked.has_unseen_fields |= parent.kind == Kind::Unseen;
+            self.checked.selects_unseen_fields |= parent.kind == Kind::Unseen;
             let place = if parent.kind == Kind::Unseen { "sample" } else { "source" };
             let message = format!("cannot check the field `{step}`: its parent has no value in the {place}");
             self.report(Diagnostic {
@@ -49,7 +49,7 @@ impl Checker<'_> {
         let diagnostic = match (&parent.kind, step) {
             _ if let Some(ty) = parent.step(step) => return ty,
             (Kind::Struct(fields), Step::Key(key)) => {
-                self.checked.has_unseen_fields |= fields.is_partial;
+                self.checked.selects_unseen_fields |= fields.is_partial;
                 self.unknown_field(key, span, fields, root)
             }
             (Kind::Array(_), Step::Key(key)) => mismatch(format!("this is an array, so it has no field `{key}`"))

@@ -139,7 +139,7 @@ impl Checker<'_> {
             };
             let Some(fields) = element.fields() else {
                 is_known &= !element.is_open();
-                self.checked.has_unseen_fields |= element.kind == Kind::Unseen;
+                self.checked.selects_unseen_fields |= element.kind == Kind::Unseen;
                 output.named.push(Field { name: name.clone(), ty: element });
                 continue;
             };

@@ -58,7 +58,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 /// Each of these gives false after it has shown errors.
 fn run_as_written(script: Script, output: Option<&Path>) -> anyhow::Result<bool> {
     let mut loader = Loader::load(&script, Extent::Bounded)?;
-    if loader.has_unseen_fields() {
+    if loader.selects_unseen_fields() {
         loader = Loader::load(&script, Extent::Whole)?;
     }
     let Some(tables) = loader.tables()? else { return Ok(false) };
@@ -79,7 +79,7 @@ fn run_on_files(
     output: Option<&Path>,
 ) -> anyhow::Result<bool> {
     let mut sample = Survey::of_files(source, files.clone(), Extent::Bounded);
-    if script.check(&sample).has_unseen_fields {
+    if script.check(&sample).selects_unseen_fields {
         sample = Survey::of_files(source, files.clone(), Extent::Whole);
     }
     if let Some(problem) = &sample.problem {
@@ -123,7 +123,7 @@ fn run_piped(
     };
     let mut first = next(Some(&mut survey))?;
     let checked = script.check(&survey.sample(false));
-    let is_unsettled = checked.has_unseen_fields;
+    let is_unsettled = checked.selects_unseen_fields;
     let Some(table) = (if is_unsettled && checked.table.is_some() { checked.table } else { script.shown(checked)? })
     else {
         return Ok(false);

@@ -90,6 +90,16 @@ impl Type {
         !matches!(self.kind, Kind::Array(_) | Kind::Struct(_) | Kind::Varied(_))
     }
 
+    /// Whether some struct in it comes from a sample that is not the whole source.
+    pub fn has_partial_struct(&self) -> bool {
+        match &self.kind {
+            Kind::Array(element) => element.has_partial_struct(),
+            Kind::Struct(fields) => fields.is_partial || fields.named.iter().any(|field| field.ty.has_partial_struct()),
+            Kind::Varied(variants) => variants.iter().any(Type::has_partial_struct),
+            _ => false,
+        }
+    }
+
     /// Where the type varies, the array among its kinds. The run checks that the value is one.
     pub fn array_variant(&self) -> Option<Type> {
         self.variant(|kind| matches!(kind, Kind::Array(_)))

@@ -117,8 +117,8 @@ impl Loader {
         self.checked(name).map_or_else(missing, |checked| Upstream::Found(checked.output.clone()))
     }
 
-    pub fn has_unseen_fields(&self) -> bool {
-        self.loaded.iter().any(|(_, checked)| checked.has_unseen_fields)
+    pub fn selects_unseen_fields(&self) -> bool {
+        self.loaded.iter().any(|(_, checked)| checked.selects_unseen_fields)
     }
 
     /// Shows every file's diagnostics, and gives the tables if none is an error.
