@@ -45,7 +45,7 @@ fn files(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsupported
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let program = project::load(&args.project, &args.selection)?;
+    let program = project::load_with_tables(&args.project, &args.selection)?;
     let files = match files(&program, args.target) {
         Ok(files) => files,
         Err(refused) => {
