@@ -1,11 +1,13 @@
 //! Computes the cubes of the graph on demand, and frees each after its last use.
 
 use exl_kernel::{Computed, Cube, Kernel, Verdict};
-use exl_mappings::Graph;
+use exl_mappings::{Graph, Statement};
 use exl_model::Name;
 use exl_model::expr::{NodeId, Op, mappings_in};
 use exl_model::program::{Definition, Program};
 use exl_model::report::{CubeReport, Losses};
+use exl_model::settings::EMBEDDED;
+use exl_model::step::{Activity, Step};
 use exl_model::source::Source;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -115,6 +117,8 @@ impl<'a> Evaluation<'a> {
             (self.tasks[id.index()], self.tasks[operand.index()]) = (None, None);
             self.counts.insert(operand, (rows, Losses::default()));
             self.monitor.end_step();
+            // Its time is in the reading.
+            self.monitor.measure(self.step(id, &[operand]), |_| Ok(()))?;
             self.keep(id, computed);
         }
         Ok(())
@@ -142,17 +146,42 @@ impl<'a> Evaluation<'a> {
         self.monitor.begin("computing", self.graph.statement_name(id));
         let computed = match (&task.work, &node.op) {
             (Work::Elsewhere, _) => self.elsewhere.as_mut().expect("it planned this").compute(id, &inputs)?.into(),
-            (Work::Formula(steps), _) => self.kernel.formula(&node.dims, steps, &inputs)?,
+            (Work::Formula(steps), _) => self.compute(id, &task, |kernel| kernel.formula(&node.dims, steps, &inputs))?,
             (Work::Operator, Op::Cube(name)) => match self.source(id) {
                 Some((_, source)) => sources::read_cube(self.graph.program, name, source, self.monitor)?,
                 None => return Err(Error::new(format!("the program lacks the cube {name}"))),
             },
-            (Work::Operator, _) => self.kernel.apply(node, &inputs)?,
+            (Work::Operator, _) => self.compute(id, &task, |kernel| kernel.apply(node, &inputs))?,
         };
         drop(inputs);
         self.kernel.forget_freed();
         self.keep(id, computed);
         Ok(())
+    }
+
+    fn compute(
+        &mut self,
+        id: NodeId,
+        task: &Task,
+        work: impl FnOnce(&mut Kernel) -> exl_kernel::Result<Computed>,
+    ) -> Result<Computed> {
+        if let Op::Number(_) = self.graph[id].op {
+            return Ok(work(&mut self.kernel)?);
+        }
+        self.monitor.measure(self.step(id, &task.inputs), |step| {
+            let computed = work(&mut self.kernel)?;
+            step.rows_out = Some(computed.cube.len() as u64);
+            Ok(computed)
+        })
+    }
+
+    /// The step of the node's statement. Its rows in are those that come from other statements.
+    fn step(&self, id: NodeId, inputs: &[NodeId]) -> Step {
+        let graph = self.graph;
+        let is_foreign = |input: &&NodeId| graph.statement(**input) != graph.statement(id) && !matches!(graph[**input].op, Op::Number(_));
+        let rows = inputs.iter().filter(is_foreign).map(|input| self.counts[input].0 as u64).sum();
+        let activity = if let Statement::Cube(_) = graph.statement(id) { Activity::Compute } else { Activity::Check };
+        Step { rows_in: Some(rows), ..Step::new(activity, graph.statement_name(id), EMBEDDED) }
     }
 
     fn load_mappings(&mut self, names: Vec<&Name>) -> Result<()> {
@@ -180,7 +209,12 @@ impl<'a> Evaluation<'a> {
         let operands = self.take_all(&self.graph.assertions[position])?;
         self.load_mappings(mappings_in(assertion.check.condition.keys()))?;
         self.monitor.begin("checking", &assertion.name);
-        self.kernel.check(&assertion.check, &operands).map_err(|error| in_statement(error.into()))
+        let check = |step: &mut Step| {
+            let verdict = self.kernel.check(&assertion.check, &operands)?;
+            (step.rows_in, step.rows_out) = (Some(verdict.checked as u64), Some(verdict.offenders.len() as u64));
+            Ok(verdict)
+        };
+        self.monitor.measure(Step::new(Activity::Check, &assertion.name, EMBEDDED), check).map_err(in_statement)
     }
 
     /// Takes the sides of the test at this position.

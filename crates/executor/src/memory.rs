@@ -10,6 +10,7 @@ const SMALLEST_COUNTED: usize = 1024;
 const ALWAYS_THERE: usize = 64 << 20;
 
 static IN_USE: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
 static BUDGET: AtomicUsize = AtomicUsize::new(ALWAYS_THERE);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
@@ -46,9 +47,25 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Budgeted<A> {
 
 #[inline]
 fn claim(size: usize) {
-    if size >= SMALLEST_COUNTED && IN_USE.fetch_add(size, Relaxed).saturating_add(size) > BUDGET.load(Relaxed) {
+    if size < SMALLEST_COUNTED {
+        return;
+    }
+    let in_use = IN_USE.fetch_add(size, Relaxed).saturating_add(size);
+    if in_use > PEAK.load(Relaxed) {
+        PEAK.fetch_max(in_use, Relaxed);
+    }
+    if in_use > BUDGET.load(Relaxed) {
         pass_budget();
     }
+}
+
+pub(crate) fn restart_peak() {
+    PEAK.store(IN_USE.load(Relaxed), Relaxed);
+}
+
+/// The most bytes in use since `restart_peak`.
+pub(crate) fn peak() -> u64 {
+    PEAK.load(Relaxed) as u64
 }
 
 #[inline]

@@ -5,8 +5,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use exl_data::Progress;
 use exl_model::Name;
 
+use crate::meter::Meter;
+
 #[derive(Default)]
-pub struct Monitor(Mutex<Status>);
+pub struct Monitor {
+    status: Mutex<Status>,
+    meter: Mutex<Meter>,
+}
 
 #[derive(Clone, Default)]
 pub struct Status {
@@ -42,7 +47,11 @@ impl Monitor {
         self.lock().steps_done += 1;
     }
 
+    pub(crate) fn meter(&self) -> MutexGuard<'_, Meter> {
+        self.meter.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn lock(&self) -> MutexGuard<'_, Status> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.status.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

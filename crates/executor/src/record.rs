@@ -3,10 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use exl_model::Name;
 use exl_model::program::Program;
-use exl_model::report::{AssertionReport, CubeReport, LastRun, Tally};
-use rustc_hash::FxHashSet;
+use exl_model::report::{AssertionReport, CubeReport, Tally};
 use serde::Serialize;
 
 use crate::{Checked, Outcome};
@@ -48,7 +46,7 @@ pub fn write(program: &Program, read: &[PathBuf], out: &Path, outcome: &Outcome,
     file.flush()
 }
 
-fn assertion_reports(program: &Program, checked: &[Checked]) -> Vec<AssertionReport> {
+pub fn assertion_reports(program: &Program, checked: &[Checked]) -> Vec<AssertionReport> {
     let report = |Checked { position, verdict, .. }: &Checked| AssertionReport {
         name: program.assertions[*position].name.clone(),
         passed: verdict.passed,
@@ -57,26 +55,4 @@ fn assertion_reports(program: &Program, checked: &[Checked]) -> Vec<AssertionRep
             .then(|| Tally { count: verdict.offenders.len() as u64, first: verdict.offenders.describe(0) }),
     };
     checked.iter().map(report).collect()
-}
-
-/// Saves the counts for the editor, beside those of the statements that this run left alone.
-pub fn save_counts(program: &Program, outcome: &Outcome) -> io::Result<()> {
-    let path = LastRun::path(&program.root);
-    let earlier = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<LastRun>(&bytes).ok());
-    let mut counts = earlier.filter(|earlier| earlier.version == LastRun::VERSION).unwrap_or_default();
-    replace(&mut counts.cubes, outcome.cubes.clone(), |cube| &cube.name);
-    replace(&mut counts.assertions, assertion_reports(program, &outcome.assertions), |assertion| &assertion.name);
-
-    let folder = path.parent().expect("the file is in a folder");
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(&serde_json::to_vec(&counts)?)?;
-    file.persist(&path)?;
-    Ok(())
-}
-
-fn replace<T>(reports: &mut Vec<T>, newer: Vec<T>, name: impl Fn(&T) -> &Name) {
-    let replaced: FxHashSet<&Name> = newer.iter().map(&name).collect();
-    reports.retain(|report| !replaced.contains(name(report)));
-    reports.extend(newer);
 }

@@ -5,12 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use exl_data::write::{self, OutputFormat};
-use exl_kernel::{Listing, Verdict};
+use exl_kernel::{Cube, Listing, Verdict};
 use exl_mappings::Graph;
 use exl_model::Name;
 use exl_model::expr::NodeId;
 use exl_model::program::Program;
 use exl_model::report::{CubeReport, Preview};
+use exl_model::settings::EMBEDDED;
+use exl_model::step::{Activity, Step};
 use rustc_hash::FxHashSet;
 
 use crate::evaluation::Evaluation;
@@ -93,10 +95,7 @@ pub fn run<'a>(
             Goal::Result(position) => run.compute(position, results[position]),
         })
     })?;
-    let outcome = run.publish(&read, &options.out)?;
-    // The counts only serve the editor, and a project's folder may be read-only.
-    _ = record::save_counts(program, &outcome);
-    Ok(outcome)
+    run.publish(&read, &options.out)
 }
 
 pub(crate) fn result_nodes(graph: &Graph) -> Result<Vec<NodeId>> {
@@ -149,8 +148,14 @@ impl Run<'_> {
         if !self.outcome.is_published {
             return Ok(());
         }
-        let (name, path) = (&self.program.results[position], &self.paths.results[position]);
+        let name = &self.program.results[position];
         self.monitor.begin("writing", name);
+        self.monitor.measure(Step::new(Activity::Write, name, EMBEDDED), |step| self.stage(position, cube, step))
+    }
+
+    fn stage(&mut self, position: usize, cube: Cube, step: &mut Step) -> Result<()> {
+        let (name, path) = (&self.program.results[position], &self.paths.results[position]);
+        step.rows_in = Some(cube.len() as u64);
         self.evaluation.elsewhere.iter_mut().try_for_each(|elsewhere| elsewhere.stage(name, &cube))?;
         let listing = Listing::new(cube)?;
         self.outcome.results.push(Written {
@@ -161,7 +166,11 @@ impl Run<'_> {
         if self.format == OutputFormat::Xlsx {
             self.sheets.push((position, listing));
         } else {
-            let write = |file: &mut File| write_listings(&[(name, &listing)], self.format, file);
+            let write = |file: &mut File| {
+write_listings(&[(name, &listing)], self.format, file)?;
+step.bytes = Some(file.metadata()?.len());
+Ok(())
+};
             self.staged_results.push(self.staging.write(path, write)?);
         }
         Ok(())

@@ -7,6 +7,8 @@ use exl_kernel::{Computed, Mapping};
 use exl_model::Name;
 use exl_model::expr::{Node, Op};
 use exl_model::program::{Definition, Program};
+use exl_model::settings::EMBEDDED;
+use exl_model::step::{Activity, Step};
 use exl_model::source::{Input, Source};
 
 use crate::{Error, Monitor, Result};
@@ -54,9 +56,28 @@ pub fn input_files(program: &Program) -> Result<Vec<PathBuf>> {
 }
 
 pub fn read_cube(program: &Program, name: &Name, source: &Source, monitor: &Monitor) -> Result<Computed> {
-    let provider = provider(program);
-    let reader = Reader::new(source, &provider)?;
-    Ok(exl_kernel::load_cube(source, &reader, &monitor.begin_reading(name, reader.size()))?)
+    read(program, name, source, monitor, |reader, progress, step| {
+        let computed = exl_kernel::load_cube(source, reader, progress)?;
+        step.rows_out = Some(computed.cube.len() as u64);
+        Ok(computed)
+    })
+}
+
+/// Opens a source for `load`, as one step of the run.
+fn read<T>(
+    program: &Program,
+    name: &Name,
+    source: &Source,
+    monitor: &Monitor,
+    load: impl FnOnce(&Reader, &Progress, &mut Step) -> Result<T>,
+) -> Result<T> {
+    monitor.measure(Step::new(Activity::Read, name, EMBEDDED), |step| {
+        let provider = provider(program);
+        let reader = Reader::new(source, &provider)?;
+        let size = reader.size();
+        step.bytes = Some(size);
+        load(&reader, &monitor.begin_reading(name, size), step)
+    })
 }
 
 /// The aggregate of a source and the number of its tuples, if that can be had without storing them.
@@ -68,20 +89,15 @@ pub fn read_aggregate(
     monitor: &Monitor,
 ) -> Result<Option<(Computed, usize)>> {
     let Op::Aggregate { function, groups } = &node.op else { return Ok(None) };
-    let provider = provider(program);
-    let reader = Reader::new(source, &provider)?;
-    let progress = monitor.begin_reading(name, reader.size());
-    Ok(exl_kernel::aggregate_while_reading(&node.dims, function, groups, source, &reader, &progress)?)
+    read(program, name, source, monitor, |reader, progress, _| {
+        Ok(exl_kernel::aggregate_while_reading(&node.dims, function, groups, source, reader, progress)?)
+    })
 }
 
 pub fn read_mapping(program: &Program, name: &Name, monitor: &Monitor) -> Result<Mapping> {
     let mapping = program.mappings.iter().find(|mapping| mapping.name == *name);
     let mapping = mapping.ok_or_else(|| Error::new(format!("the program lacks the mapping {name}")))?;
     let (source, origin) = (&mapping.source, &mapping.origin);
-    let provider = provider(program);
-    let read = || -> Result<Mapping> {
-        let reader = Reader::new(source, &provider)?;
-        Ok(exl_kernel::load_mapping(source, &reader, &monitor.begin_reading(name, reader.size()))?)
-    };
-    read().map_err(|error| error.in_statement(name, origin))
+    read(program, name, source, monitor, |reader, progress, _| Ok(exl_kernel::load_mapping(source, reader, progress)?))
+        .map_err(|error| error.in_statement(name, origin))
 }

@@ -1,5 +1,6 @@
 //! The `exl` command: arguments, and what is shown on the terminal.
 
+mod columns;
 mod commands;
 mod diagnostics;
 mod project;
@@ -33,6 +34,10 @@ enum Command {
     Compile(commands::compile::Args),
     /// Run one wrangle file
     Wrangle(commands::wrangle::Args),
+    /// Show the recorded runs, the latest one's steps and its bottlenecks
+    History(commands::history::Args),
+    /// Choose how to run within a time and a budget
+    Plan(commands::plan::Args),
     /// Format programs
     Fmt(commands::fmt::Args),
     /// Create a small working project
@@ -57,6 +62,8 @@ fn main() -> ExitCode {
         Command::Explain(args) => commands::explain::execute(args),
         Command::Compile(args) => commands::compile::execute(args),
         Command::Wrangle(args) => commands::wrangle::execute(args),
+        Command::History(args) => commands::history::execute(args),
+        Command::Plan(args) => commands::plan::execute(args),
         Command::Init(args) => commands::init::execute(args),
         Command::Preview(args) => commands::preview::execute(args),
     };

@@ -86,6 +86,12 @@ pub fn absolute(path: &Path) -> anyhow::Result<PathBuf> {
     Ok(whole)
 }
 
+/// The project of a file or a folder.
+pub fn root(path: &Path) -> anyhow::Result<Root> {
+    let whole = absolute(path)?;
+    Ok(if whole.is_dir() { Root::of_folder(&whole) } else { Root::of_file(&whole) })
+}
+
 /// The project of a file, or the projects in and under a folder.
 pub fn roots(path: &Path) -> anyhow::Result<Vec<Root>> {
     let whole = absolute(path)?;
@@ -98,9 +104,8 @@ pub fn keep(workspace: Workspace) -> &'static Analysis {
 }
 
 fn load_selection(args: &ProjectArgs, selection: &Selection, depth: Depth) -> anyhow::Result<Program> {
-    let path = absolute(&args.path)?;
     let mut workspace = Workspace::default();
-    let project = workspace.load(&if path.is_dir() { Root::of_folder(&path) } else { Root::of_file(&path) });
+    let project = workspace.load(&root(&args.path)?);
     if workspace.analysis.files(project).is_empty() {
         bail!("{} holds no program; `exl init` creates one", args.path.display());
     }

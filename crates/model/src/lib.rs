@@ -15,6 +15,7 @@ pub mod report;
 pub mod schema;
 pub mod settings;
 pub mod source;
+pub mod step;
 pub mod wrangle;
 
 /// The name of a cube, a dimension or anything else that a program defines. Cheap to clone.

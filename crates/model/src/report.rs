@@ -5,27 +5,25 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::Name;
+use crate::step::Step;
 
-/// The counts of the latest run that computed each statement.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The figures of the latest run that reached each statement.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LastRun {
-    pub version: u32,
     pub cubes: Vec<CubeReport>,
     pub assertions: Vec<AssertionReport>,
+    /// In the order of their names.
+    pub steps: Vec<Step>,
 }
 
 impl LastRun {
-    /// A reader ignores a file of another version.
-    pub const VERSION: u32 = 1;
-
+    /// The project's history, which holds them.
     pub fn path(project_root: &Path) -> PathBuf {
-        project_root.join(".exl").join("last-run.json")
+        project_root.join(".exl").join("history.sqlite")
     }
-}
 
-impl Default for LastRun {
-    fn default() -> LastRun {
-        LastRun { version: LastRun::VERSION, cubes: Vec::new(), assertions: Vec::new() }
+    pub fn step(&self, statement: &str) -> Option<&Step> {
+        self.steps.binary_search_by(|step| step.name.as_str().cmp(statement)).ok().map(|position| &self.steps[position])
     }
 }
 

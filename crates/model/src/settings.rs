@@ -21,6 +21,8 @@ pub struct Settings {
     /// DuckDB's own settings, such as `memory_limit`.
     pub duckdb: BTreeMap<String, Setting>,
     pub spark: Spark,
+    /// What a plan may choose from.
+    pub machines: BTreeMap<String, Machine>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +71,31 @@ pub struct Spark {
     /// A folder that the driver and every worker reach by the same path.
     pub scratch: Option<String>,
     pub conf: BTreeMap<String, Setting>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Machine {
+    /// The embedded one, unless it is given.
+    pub engine: Option<Engine>,
+    pub cores: Option<std::num::NonZeroU16>,
+    /// Of one core for one hour.
+    pub price: Quantity,
+    /// The seconds before it can work, until a run has measured them.
+    pub startup: Option<Quantity>,
+}
+
+/// A finite number that is not negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Quantity(pub crate::Real);
+
+impl TryFrom<f64> for Quantity {
+    type Error = &'static str;
+
+    fn try_from(number: f64) -> Result<Quantity, &'static str> {
+        if (0.0..=1e9).contains(&number) { Ok(Quantity(number.into())) } else { Err("write a number from 0 to 1e9") }
+    }
 }
 
 /// The value of a setting that is passed on to an engine.

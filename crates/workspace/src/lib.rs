@@ -74,9 +74,8 @@ impl Workspace {
     }
 
     fn load_last_run(&mut self, project: ProjectId) {
-        let bytes = std::fs::read(LastRun::path(&self.analysis.root(project))).unwrap_or_default();
-        let last_run = serde_json::from_slice(&bytes).ok().filter(|run: &LastRun| run.version == LastRun::VERSION);
-        self.analysis.set_last_run(project, last_run.unwrap_or_default());
+        let last_run = exl_planner::history::last_run(&self.analysis.root(project));
+        self.analysis.set_last_run(project, last_run);
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &Root> {

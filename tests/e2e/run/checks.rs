@@ -62,7 +62,8 @@ fn the_editor_gets_the_counts_of_every_statement_that_has_run() {
     let project = BOOKS.project("GAP := IN - OUT");
     project.succeeds(&["run", "--cube", "GAP"]);
     project.succeeds(&["run", "--cube", "R"]);
-    let counts: exl_model::report::LastRun = serde_json::from_str(&project.read(".exl/last-run.json")).unwrap();
+    let counts = exl_planner::history::last_run(project.root());
+    assert_eq!(counts.step("GAP").unwrap().rows_out, Some(2));
     let cube = |name: &str| counts.cubes.iter().find(|cube| cube.name == name).unwrap();
     assert_eq!((cube("R").rows, cube("GAP").rows), (3, 2));
     assert_eq!(cube("GAP").losses.no_partner.as_ref().unwrap().first, "k = \"tax\"");

@@ -9,6 +9,7 @@ use exl_model::Name;
 use exl_model::expr::{NodeId, Op, mappings_in};
 use exl_model::program::Definition;
 use exl_model::source::Input;
+use exl_model::step::{Activity, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Backend, Engine, Ran, Relation, Streamed};
@@ -52,8 +53,10 @@ pub fn work<'a>(
 ) -> Notes {
     let Some(first) = jobs.next() else { return Notes::default() };
     monitor.begin("starting", &backend.name.into());
-    let mut state = (backend.start)(composition).map(|engine| Worker {
+    let start = Step::new(Activity::Start, backend.name, backend.name);
+    let mut state = monitor.measure(start, |_| (backend.start)(composition)).map(|engine| Worker {
         engine,
+        name: backend.name,
         streams_sources: backend.streams_sources,
         composition,
         graph: composition.graph,
@@ -89,6 +92,7 @@ fn send<T>(outcome: Result<T>, reply: &Sender<Result<T>>) -> Result<()> {
 
 struct Worker<'a> {
     engine: Box<dyn Engine + 'a>,
+    name: &'static str,
     streams_sources: bool,
     composition: &'a Composition<'a>,
     graph: &'a Graph<'a>,
@@ -111,13 +115,19 @@ impl Worker<'_> {
     }
 
     fn put(&mut self, id: NodeId, cube: &Cube) -> Result<()> {
-        self.engine.put(&self.relation(id), &cube.columns()?)
+        let relation = self.relation(id);
+        let step = Step { rows_in: Some(cube.len() as u64), ..Step::new(Activity::Move, &relation.name, self.name) };
+        self.monitor.measure(step, |_| self.engine.put(&relation, &cube.columns()?))
     }
 
     fn fetch(&mut self, id: NodeId) -> Result<Cube> {
         let relation = self.relation(id);
         self.monitor.begin("fetching", &relation.name);
-        Ok(Cube::from_columns(&relation.dims, self.engine.get(&relation)?)?)
+        self.monitor.measure(Step::new(Activity::Move, &relation.name, self.name), |step| {
+            let cube = Cube::from_columns(&relation.dims, self.engine.get(&relation)?)?;
+            step.rows_out = Some(cube.len() as u64);
+            Ok(cube)
+        })
     }
 
     fn read(&mut self, id: NodeId) -> Result<()> {
@@ -130,12 +140,9 @@ impl Worker<'_> {
         let is_large =
             reader.size() >= STREAMED_BYTES || source.inputs.iter().any(|it| matches!(it, Input::Database(_)));
         let streamed = if is_large && self.streams_sources {
-            self.engine.stream(
-                &relation,
-                source,
-                &reader,
-                &self.monitor.begin_reading(&relation.name, reader.size()),
-            )?
+            let progress = self.monitor.begin_reading(&relation.name, reader.size());
+            let step = Step { bytes: Some(reader.size()), ..Step::new(Activity::Read, &relation.name, self.name) };
+            self.monitor.measure(step, |_| self.engine.stream(&relation, source, &reader, &progress))?
         } else {
             Streamed::Not
         };
@@ -164,7 +171,8 @@ impl Worker<'_> {
     fn run(&mut self, tgd: &Tgd) -> Result<()> {
         self.put_mappings(self.composition.mappings(tgd))?;
         self.monitor.begin("computing", &tgd.target);
-        let Ran::Refused(reason) = self.engine.run(tgd)? else { return Ok(()) };
+        let step = Step::new(Activity::Compute, self.graph.statement_name(tgd.root), self.name);
+        let Ran::Refused(reason) = self.monitor.measure(step, |_| self.engine.run(tgd))? else { return Ok(()) };
         let mut cubes = FxHashMap::default();
         for &id in &tgd.nodes {
             let node = &self.graph[id];
@@ -179,7 +187,8 @@ impl Worker<'_> {
     fn check(&mut self, assertion: usize) -> Result<Verdict> {
         let check = &self.graph.program.assertions[assertion].check;
         self.put_mappings(mappings_in(check.condition.keys()))?;
-        if let Some(checked) = self.engine.holds(assertion)? {
+        let step = Step::new(Activity::Check, &self.graph.program.assertions[assertion].name, self.name);
+        if let Some(checked) = self.monitor.measure(step, |_| self.engine.holds(assertion))? {
             let (keys, dictionaries) = (vec![Vec::new(); check.dims.len()], vec![Vec::new(); check.dims.len()]);
             let nothing = Cube::from_columns(&check.dims, Columns { keys, dictionaries, values: Vec::new() })?;
             return Ok(Verdict { passed: true, checked, offenders: Listing::new(nothing)? });

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exl_data::write::OutputFormat;
-use exl_executor::{Options, Outcome, engines};
+use exl_executor::{Options, Outcome, engines, recorded};
 use exl_model::program::Program;
 use exl_model::settings::EMBEDDED;
 
@@ -55,7 +55,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 
 fn run(program: &Program, args: &Args) -> anyhow::Result<Outcome> {
     let options = Options { out: args.out.clone(), format: args.format };
-    let (outcome, places) = progress::show(|monitor| engines::run(program, &options, &args.engine, monitor))?;
+    let (outcome, places) = progress::show(|monitor| recorded(program, &args.engine, monitor, || engines::run(program, &options, &args.engine, monitor)))?;
     places.iter().for_each(|line| eprintln!("{line}"));
     let printed = view::outcome(program, &outcome, &args.out);
     // A reader that has gone away must not turn a failure into a success.

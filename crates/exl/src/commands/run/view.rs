@@ -5,7 +5,9 @@ use std::path::Path;
 
 use exl_executor::{Checked, Outcome, heading, sample, shown};
 use exl_model::program::Program;
-use exl_model::report::{Cell, Preview, counted, grouped};
+use exl_model::report::{Cell, Preview, PreviewColumn, counted, grouped};
+
+use crate::columns::Columns;
 
 /// With more results than this, only their sizes are shown.
 const MOST_TABLES: usize = 4;
@@ -82,18 +84,10 @@ fn table(table: &Preview, out: &mut impl Write) -> io::Result<()> {
     if table.rows.is_empty() {
         return Ok(());
     }
-    let headings = table.columns.iter().map(|column| shortened(&column.name)).collect();
-    let rows = table.rows.iter().map(|row| row.iter().map(cell).collect());
-    let lines: Vec<Vec<String>> = [headings].into_iter().chain(rows).collect();
-    let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or_default();
-    for line in &lines {
-        let mut text = String::new();
-        for (index, (cell, column)) in line.iter().zip(&table.columns).enumerate() {
-            let (width, is_number) = (width(index), matches!(column.ty.as_str(), "number" | "int"));
-            text += &if is_number { format!("  {cell:>width$}") } else { format!("  {cell:<width$}") };
-        }
-        writeln!(out, "{}", text.trim_end())?;
-    }
+    let heading = |column: &PreviewColumn| (shortened(&column.name), matches!(column.ty.as_str(), "number" | "int"));
+    let mut columns = Columns::aligned(table.columns.iter().map(heading));
+    table.rows.iter().for_each(|row| columns.push(row.iter().map(cell)));
+    columns.write_indented("  ", out)?;
     match table.total.unwrap_or_default() - table.rows.len() as u64 {
         0 => Ok(()),
         more => writeln!(out, "  … and {} more", grouped(more)),

@@ -1,0 +1,72 @@
+//! `exl plan`.
+
+mod table;
+mod variants;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use exl_planner::Amount;
+use exl_planner::knapsack::{Limits, Totals};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    limits: LimitArgs,
+    /// Choose from this table, with the columns stage, variant, time and cost, and not for a project
+    #[arg(long, value_name = "FILE")]
+    variants: PathBuf,
+    /// Maximize the total of this column of the table, and do not minimize time
+    #[arg(long, value_name = "COLUMN", requires = "variants")]
+    maximize: Option<String>,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct LimitArgs {
+    /// The most time that the plan may take
+    #[arg(long, value_name = "SECONDS", value_parser = parse_limit, allow_negative_numbers = true)]
+    max_time: Option<Amount>,
+    /// The most that the plan may cost
+    #[arg(long, value_name = "MONEY", value_parser = parse_limit, allow_negative_numbers = true)]
+    budget: Option<Amount>,
+}
+
+impl LimitArgs {
+    fn limits(&self) -> Limits {
+        Limits { budget: self.budget, max_time: self.max_time }
+    }
+}
+
+fn parse_limit(text: &str) -> Result<Amount, String> {
+    let number = text.trim().parse().ok().filter(|number| *number >= 0.0);
+    number.and_then(Amount::new).ok_or_else(|| format!("write a number from 0 to {:e}, such as 12.5", Amount::LARGEST))
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    let limits = args.limits.limits();
+    let totals = variants::choose(&args.variants, args.maximize.as_deref(), limits, args.format)?;
+    check(totals, limits)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Fails with what is over each limit.
+fn check(totals: Totals, limits: Limits) -> anyhow::Result<()> {
+    let Totals { cost, time, .. } = totals;
+    let mut excesses = Vec::new();
+    if let Some(budget) = limits.budget.filter(|budget| cost > *budget) {
+        excesses.push(format!("costs {cost}, which is {} over the budget of {budget}", cost - budget));
+    }
+    if let Some(most) = limits.max_time.filter(|most| time > *most) {
+        excesses.push(format!("takes {time} s, which is {} s over the limit of {most} s", time - most));
+    }
+    anyhow::ensure!(excesses.is_empty(), "no choice is within the limits; the nearest {}", excesses.join(", and "));
+    Ok(())
+}
