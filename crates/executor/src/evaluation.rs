@@ -7,8 +7,8 @@ use exl_model::expr::{NodeId, Op, mappings_in};
 use exl_model::program::{Definition, Program};
 use exl_model::report::{CubeReport, Losses};
 use exl_model::settings::EMBEDDED;
-use exl_model::step::{Activity, Step};
 use exl_model::source::Source;
+use exl_model::step::{Activity, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::plan::{Task, Work, plan};
@@ -146,7 +146,9 @@ impl<'a> Evaluation<'a> {
         self.monitor.begin("computing", self.graph.statement_name(id));
         let computed = match (&task.work, &node.op) {
             (Work::Elsewhere, _) => self.elsewhere.as_mut().expect("it planned this").compute(id, &inputs)?.into(),
-            (Work::Formula(steps), _) => self.compute(id, &task, |kernel| kernel.formula(&node.dims, steps, &inputs))?,
+            (Work::Formula(steps), _) => {
+                self.compute(id, &task, |kernel| kernel.formula(&node.dims, steps, &inputs))?
+            }
             (Work::Operator, Op::Cube(name)) => match self.source(id) {
                 Some((_, source)) => sources::read_cube(self.graph.program, name, source, self.monitor)?,
                 None => return Err(Error::new(format!("the program lacks the cube {name}"))),
@@ -178,7 +180,9 @@ impl<'a> Evaluation<'a> {
     /// The step of the node's statement. Its rows in are those that come from other statements.
     fn step(&self, id: NodeId, inputs: &[NodeId]) -> Step {
         let graph = self.graph;
-        let is_foreign = |input: &&NodeId| graph.statement(**input) != graph.statement(id) && !matches!(graph[**input].op, Op::Number(_));
+        let is_foreign = |input: &&NodeId| {
+            graph.statement(**input) != graph.statement(id) && !matches!(graph[**input].op, Op::Number(_))
+        };
         let rows = inputs.iter().filter(is_foreign).map(|input| self.counts[input].0 as u64).sum();
         let activity = if let Statement::Cube(_) = graph.statement(id) { Activity::Compute } else { Activity::Check };
         Step { rows_in: Some(rows), ..Step::new(activity, graph.statement_name(id), EMBEDDED) }

@@ -167,10 +167,10 @@ impl Run<'_> {
             self.sheets.push((position, listing));
         } else {
             let write = |file: &mut File| {
-write_listings(&[(name, &listing)], self.format, file)?;
-step.bytes = Some(file.metadata()?.len());
-Ok(())
-};
+                write_listings(&[(name, &listing)], self.format, file)?;
+                step.bytes = Some(file.metadata()?.len());
+                Ok(())
+            };
             self.staged_results.push(self.staging.write(path, write)?);
         }
         Ok(())

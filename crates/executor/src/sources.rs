@@ -8,8 +8,8 @@ use exl_model::Name;
 use exl_model::expr::{Node, Op};
 use exl_model::program::{Definition, Program};
 use exl_model::settings::EMBEDDED;
-use exl_model::step::{Activity, Step};
 use exl_model::source::{Input, Source};
+use exl_model::step::{Activity, Step};
 
 use crate::{Error, Monitor, Result};
 

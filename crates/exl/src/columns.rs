@@ -31,7 +31,8 @@ impl Columns {
     }
 
     pub fn write_indented(&self, indent: &str, out: &mut impl Write) -> io::Result<()> {
-        let width = |column: usize| self.lines.iter().map(|line| line[column].chars().count()).max().unwrap_or_default();
+        let width =
+            |column: usize| self.lines.iter().map(|line| line[column].chars().count()).max().unwrap_or_default();
         let widths: Vec<usize> = (0..self.are_right_aligned.len()).map(width).collect();
         for line in &self.lines {
             let padded = |((cell, width), is_right): ((&String, &usize), &bool)| match is_right {

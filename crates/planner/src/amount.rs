@@ -80,7 +80,8 @@ mod tests {
 
     #[test]
     fn decimals_add_up_exactly() {
-        let total = |values: &[f64]| values.iter().map(|value| Amount::new(*value).unwrap()).sum::<Amount>().to_string();
+        let total =
+            |values: &[f64]| values.iter().map(|value| Amount::new(*value).unwrap()).sum::<Amount>().to_string();
         assert_eq!(total(&[0.1, 0.2]), "0.3");
         assert_eq!(total(&[999_999.99, 0.01]), "1000000");
         assert_eq!(total(&[-0.25, 1e-7]), "-0.2499999");

@@ -108,7 +108,9 @@ fn first_line(text: &str) -> &str {
 
 fn write_steps(run: &Run, out: &mut impl Write) -> io::Result<()> {
     let mut slowest: Vec<usize> = (0..run.steps.len()).collect();
-    slowest.sort_by_key(|position| (run.steps[*position].failure.is_none(), std::cmp::Reverse(run.steps[*position].micros)));
+    slowest.sort_by_key(|position| {
+        (run.steps[*position].failure.is_none(), std::cmp::Reverse(run.steps[*position].micros))
+    });
     slowest.truncate(MOST_STEPS);
     slowest.sort_unstable();
     let headings = ["step", "engine", ">workers", ">rows in", ">rows out", ">bytes", ">time", ">memory", ""];

@@ -2,8 +2,8 @@
 
 pub mod check;
 pub mod compile;
-pub mod fmt;
 pub mod explain;
+pub mod fmt;
 pub mod history;
 pub mod init;
 pub mod plan;

@@ -4,7 +4,8 @@ use super::write::MOST_RUNS;
 use super::*;
 
 fn run_of(name: &str) -> Run {
-    let step = Step { rows_in: Some(7), workers: Some(2), micros: 40, ..Step::new(Activity::Compute, name, "embedded") };
+    let step =
+        Step { rows_in: Some(7), workers: Some(2), micros: 40, ..Step::new(Activity::Compute, name, "embedded") };
     Run { engine: "embedded".into(), steps: vec![step], ..Run::default() }
 }
 
@@ -32,7 +33,8 @@ fn the_oldest_runs_are_forgotten() {
     let kept = runs(root.path());
     assert_eq!((kept.len(), &kept[0]), (MOST_RUNS as usize, &Run { number: 201, ..run_of("A") }));
     assert_eq!(last_run(root.path()).steps.len(), 1);
-    let steps = Connection::open(path(root.path())).unwrap().query_row("SELECT count(*) FROM steps", [], |row| row.get(0));
+    let steps =
+        Connection::open(path(root.path())).unwrap().query_row("SELECT count(*) FROM steps", [], |row| row.get(0));
     assert_eq!(steps, Ok(MOST_RUNS));
 }
 

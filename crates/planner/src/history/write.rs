@@ -67,7 +67,14 @@ fn add(path: &Path, run: &Run, cubes: &[CubeReport], assertions: &[AssertionRepo
 fn add_run(transaction: &Transaction, run: &Run) -> Result<i64> {
     transaction.execute(
         "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        params![run.started, run.micros as i64, run.engine, run.peak_memory as i64, run.failure, run.steps.len() as i64],
+        params![
+            run.started,
+            run.micros as i64,
+            run.engine,
+            run.peak_memory as i64,
+            run.failure,
+            run.steps.len() as i64
+        ],
     )?;
     let number = transaction.last_insert_rowid();
     let mut insert = transaction.prepare("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;

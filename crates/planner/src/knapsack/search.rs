@@ -78,7 +78,8 @@ impl<'a> Search<'a> {
 
     /// Finds the best of the choices whose regrets add up to no more than `gap`.
     fn pass(&mut self, gap: f64) -> Result<Pass, TooHard> {
-        let mut next_regret = self.bound.regrets.iter().flatten().copied().filter(|it| *it > gap).fold(f64::INFINITY, f64::min);
+        let mut next_regret =
+            self.bound.regrets.iter().flatten().copied().filter(|it| *it > gap).fold(f64::INFINITY, f64::min);
         let near = |regrets: &Vec<f64>| (0..regrets.len()).filter(|variant| regrets[*variant] <= gap).collect();
         let near: Vec<Vec<usize>> = self.bound.regrets.iter().map(near).collect();
         // For each stage, the least that those after it need.

@@ -13,7 +13,8 @@ use crate::columns::Columns;
 /// Prints the choice, and returns its totals.
 pub fn choose(path: &Path, maximized: Option<&str>, limits: Limits, format: Format) -> anyhow::Result<Totals> {
     let stages = table::read(path, maximized)?;
-    let figures: Vec<Vec<Totals>> = stages.iter().map(|variants| variants.iter().map(|it| it.totals).collect()).collect();
+    let figures: Vec<Vec<Totals>> =
+        stages.iter().map(|variants| variants.iter().map(|it| it.totals).collect()).collect();
     let choice = knapsack::solve(&figures, limits)?;
     let chosen: Vec<&Variant> = stages.iter().zip(&choice.variants).map(|(variants, at)| &variants[*at]).collect();
     let totals = choice.totals;

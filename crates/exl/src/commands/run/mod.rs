@@ -55,7 +55,9 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 
 fn run(program: &Program, args: &Args) -> anyhow::Result<Outcome> {
     let options = Options { out: args.out.clone(), format: args.format };
-    let (outcome, places) = progress::show(|monitor| recorded(program, &args.engine, monitor, || engines::run(program, &options, &args.engine, monitor)))?;
+    let (outcome, places) = progress::show(|monitor| {
+        recorded(program, &args.engine, monitor, || engines::run(program, &options, &args.engine, monitor))
+    })?;
     places.iter().for_each(|line| eprintln!("{line}"));
     let printed = view::outcome(program, &outcome, &args.out);
     // A reader that has gone away must not turn a failure into a success.
