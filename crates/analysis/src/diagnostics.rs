@@ -29,12 +29,7 @@ impl Analysis {
         let mut state = self.state.borrow_mut();
         let chunks = state.files[file].chunks.clone();
         state.settle(&chunks);
-        let mut collector = Collector {
-            state: &state,
-            project: state.files[file].project,
-            near: FxHashMap::default(),
-            is_volatile: false,
-        };
+        let mut collector = Collector::new(&state, file);
         let mut diagnostics = state.files[file].faults.clone();
         for (chunk, start) in chunks.iter().zip(&state.files[file].starts) {
             if diagnostics.len() >= limit {
@@ -49,6 +44,20 @@ impl Analysis {
         } else {
             state.volatile.remove(&file);
         }
+        diagnostics
+    }
+
+    /// Those that touch a span.
+    pub fn diagnostics_in(&self, file: FileId, span: Span) -> Vec<Diagnostic> {
+        let chunks = self.chunks_in(file, span);
+        self.settle(&Vec::from_iter(chunks.iter().map(|chunk| chunk.id)));
+        let state = self.state.borrow();
+        let mut collector = Collector::new(&state, file);
+        let mut diagnostics = state.files[file].faults.clone();
+        for chunk in chunks {
+            diagnostics.extend(collector.of(chunk.id).into_iter().map(|diagnostic| diagnostic.shifted(chunk.start)));
+        }
+        diagnostics.retain(|diagnostic| diagnostic.span.start <= span.end && span.start <= diagnostic.span.end);
         diagnostics
     }
 
@@ -112,7 +121,11 @@ struct Collector<'a> {
     is_volatile: bool,
 }
 
-impl Collector<'_> {
+impl<'a> Collector<'a> {
+    fn new(state: &'a State, file: FileId) -> Collector<'a> {
+        Collector { state, project: state.files[file].project, near: FxHashMap::default(), is_volatile: false }
+    }
+
     fn of(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
         let state = self.state;
         let slot = &state.chunks[chunk];

@@ -16,6 +16,7 @@ pub mod meaning;
 mod neighbourhood;
 mod program;
 mod queries;
+mod rehearsal;
 mod settle;
 mod state;
 mod tables;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use exl_model::Name;
 use exl_model::diagnostic::{Namespace, Span};
 use exl_syntax::ast::{Statement, StatementKind};
-use exl_syntax::scan::{self, Head};
+use exl_syntax::scan::Head;
 use salsa::Setter;
 use smol_str::StrExt;
 
 use crate::annotations::Annotations;
-use crate::database::{self, Links};
-use crate::exl::{self, Checked, Subject};
+use crate::database;
+use crate::exl::{self, Checked};
 use crate::facts::{Facts, Request};
 use crate::meaning::Meaning;
 use crate::state::{ChunkId, FileId, NameId, ProjectId, Role, State};
@@ -110,24 +110,6 @@ impl Analysis {
         self.settled(chunk, |state, _| state.used_chunks(chunk))
     }
 
-    /// Annotates another text for a chunk, such as a repair of it. Nothing if it does not parse.
-    pub fn annotate_text(&self, chunk: ChunkId, text: &str) -> Option<(Arc<Statement>, Annotations)> {
-        let statement = Arc::new(exl_syntax::parse(text));
-        if matches!(statement.kind, StatementKind::Broken(_)) {
-            return None;
-        }
-        let mut state = self.state.borrow_mut();
-        let known = &state.projects[state.project_of(chunk)].names;
-        let names: Vec<NameId> =
-            index::mentioned(scan::outline(text)).iter().filter_map(|key| known.get(key)).copied().collect();
-        let definers: Vec<ChunkId> = names.iter().flat_map(|name| state.definers(*name)).copied().collect();
-        state.settle(&definers);
-        let (links, file): (Links, _) = (state.links(&names), &state.files[state.chunks[chunk].file].path);
-        let annotations =
-            exl::annotate(&state.db, Subject { text, statement: &statement, links: &links, file, facts: None });
-        Some((statement, annotations))
-    }
-
     pub fn definition(&self, project: ProjectId, namespace: Namespace, name: &str) -> Option<ChunkId> {
         self.state.borrow().definition(project, namespace, name)
     }
@@ -144,6 +126,18 @@ impl Analysis {
             state.name_id(project, namespace, name).map(|id| state.names[id].mentioners.clone()).unwrap_or_default();
         chunks.sort_by_key(|chunk| (state.chunks[*chunk].file, state.chunks[*chunk].position));
         chunks
+    }
+
+    /// The statements with a `spread`, which may use any mapping without naming it.
+    pub fn spreaders(&self, project: ProjectId) -> Vec<ChunkId> {
+        self.mentioners(project, Namespace::Function, index::ALL_MAPPINGS)
+    }
+
+    /// A defined name that this one would be a duplicate of, though it differs in case.
+    pub fn twin(&self, project: ProjectId, namespace: Namespace, name: &str) -> Option<Name> {
+        let state = self.state.borrow();
+        let spellings = state.spellings(project, &name.to_lowercase_smolstr()).into_iter();
+        spellings.map(|id| state.names[id].name.clone()).find(|twin| namespace == Namespace::Cube && twin != name)
     }
 
     /// Up to `limit` definitions in alphabetical order from `from` on, whose names in lower case pass the test.

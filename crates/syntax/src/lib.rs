@@ -12,7 +12,7 @@ pub mod scan;
 pub mod wrangle;
 
 pub use format::format;
-pub use lower::parse;
+pub use lower::{allowed_codes, documentation, parse};
 
 /// Runs one level of a recursion over a tree, on a new stack segment if need be: a sum of 5,000 terms is that deep.
 pub fn deeper<T>(level: impl FnOnce() -> T) -> T {

@@ -29,8 +29,8 @@ pub fn parse(chunk: &str) -> Statement {
             tokens.push(token);
         } else if !tokens.is_empty() {
             continue;
-        } else if let Some(line) = token.text.strip_prefix("///").filter(|line| !line.starts_with('/')) {
-            documentation.push(line.strip_prefix(' ').unwrap_or(line).trim_end());
+        } else if let Some(line) = self::documentation(token.text) {
+            documentation.push(line);
         } else if let Some(codes) = allowed_codes(token.text) {
             allowed.extend(codes.split(',').map(|code| code.trim().to_owned()));
         }
@@ -47,7 +47,14 @@ pub fn parse(chunk: &str) -> Statement {
     Statement { kind, exprs, span, documentation, allowed }
 }
 
-fn allowed_codes(comment: &str) -> Option<&str> {
+/// The text of a `///` comment.
+pub fn documentation(comment: &str) -> Option<&str> {
+    let line = comment.strip_prefix("///").filter(|line| !line.starts_with('/'))?;
+    Some(line.strip_prefix(' ').unwrap_or(line).trim_end())
+}
+
+/// The list in an `// exl: allow(…)` comment.
+pub fn allowed_codes(comment: &str) -> Option<&str> {
     let directive = comment.strip_prefix("//")?.trim_start().strip_prefix("exl:")?;
     let (codes, _) = directive.trim_start().strip_prefix("allow(")?.split_once(')')?;
     Some(codes)

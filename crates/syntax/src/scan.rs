@@ -94,6 +94,7 @@ pub fn split(text: &str) -> Vec<&str> {
                 Kind::Keyword => (opens_line || after_statement) && Head::of_keyword(token.text).is_some(),
                 Kind::Name if opens_line && after_statement => true,
                 Kind::Name => (opens_line || after_statement) && is_assigned(),
+                Kind::String => opens_line && after_statement && !previous.text.eq_ignore_ascii_case("table"),
                 Kind::Invalid => opens_line && after_statement,
                 _ => false,
             };

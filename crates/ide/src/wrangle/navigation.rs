@@ -128,17 +128,16 @@ impl Document<'_> {
         {
             return Err("a later statement has a syntax error, so its uses cannot be found".into());
         }
-        let mut edits = Vec::new();
-        for mention in self.mentions_like(offset) {
-            if let Some(start) = self.unnamed_field(mention.span) {
-                edits.push(Edit::insert(start, format!("{} << ", names::quoted(old))));
-            }
-            edits.push(Edit::replace(
-                mention.span,
-                if mention.is_step { step.to_string() } else { name.replace('"', "\"\"") },
-            ));
-        }
-        Ok(edits)
+        let edits = |mention: Mention| match mention.is_step {
+            true => self.rename_step(mention.span, old, name),
+            false => vec![Edit::replace(mention.span, name.replace('"', "\"\""))],
+        };
+        Ok(self.mentions_like(offset).into_iter().flat_map(edits).collect())
+    }
+
+    pub fn rename_step(self, step: Span, old: &str, new: &str) -> Vec<Edit> {
+        let field = self.unnamed_field(step).map(|start| Edit::insert(start, format!("{} << ", names::quoted(old))));
+        field.into_iter().chain([Edit::replace(step, Step::Key(new.into()).to_string())]).collect()
     }
 
     /// The start of the struct's field that takes its name from this step, and must keep it.

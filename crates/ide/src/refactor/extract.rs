@@ -1,0 +1,67 @@
+//! Gives a part of a statement a name of its own.
+
+use exl_analysis::{Analysis, Chunk};
+use exl_model::diagnostic::{Edit, Span};
+use exl_model::names;
+use exl_model::operator::{self, Builtin};
+use exl_syntax::ast::{ExprId, ExprKind, Statement, StatementKind};
+
+use super::changes::{Changes, line_before, own_start};
+use super::fixes::free_name;
+use crate::types::{Action, ActionKind};
+
+/// Offered for a selected expression, or for a call with the cursor on its name.
+pub(super) fn action(analysis: &Analysis, chunk: &Chunk, selection: Span) -> Option<Action> {
+    let statement = analysis.statement(chunk.id);
+    let StatementKind::Assignment { name, value } = &statement.kind else { return None };
+    let selected = chunk.text.get(selection.range())?;
+    let start = selection.end - selected.trim_start().len();
+    let trimmed = Span::new(start, start + selected.trim().len());
+    let is_chosen = |id: &ExprId| match &statement[*id].kind {
+        ExprKind::Call(call) if call.function.span.covers(trimmed) => true,
+        _ => statement[*id].span == trimmed,
+    };
+    let chosen = statement.unbracketed(statement.expr_ids().find(is_chosen)?);
+    let span = statement[chosen].span;
+    let is_cube = analysis.annotations(chunk.id).cubes.iter().any(|(cube, _)| *cube == span);
+    let is_whole = chosen == statement.unbracketed(*value) || matches!(statement[chosen].kind, ExprKind::Name(_));
+    if !is_cube || is_whole || is_seen_into(&statement, chosen) {
+        return None;
+    }
+
+    let suffix = match &statement[chosen].kind {
+        ExprKind::Call(call) => call.function.name.to_uppercase(),
+        _ => "PART".to_owned(),
+    };
+    let new = free_name(analysis, chunk, &format!("{}_{suffix}", name.name));
+    let new = names::written(&new);
+    let with_brackets = statement.expr_ids().rfind(|id| statement.unbracketed(*id) == chosen)?;
+    let edits = [
+        line_before(analysis, chunk, own_start(chunk), &format!("{new} := {}", &chunk.text[span.range()])),
+        Edit::replace(statement[with_brackets].span, spaced(&chunk.text, statement[with_brackets].span, &new)),
+    ];
+    Some(Changes::of(chunk, edits).into_action(
+        analysis,
+        ActionKind::Extract,
+        format!("Extract the cube `{}`", new.trim_matches('`')),
+    ))
+}
+
+/// A name for the place of some brackets, which may touch a keyword: `not(A)`.
+fn spaced(text: &str, span: Span, name: &str) -> String {
+    let gap = |is_needed| if is_needed { " " } else { "" };
+    let (before, after) =
+        (text[..span.start].ends_with(names::is_name_part), text[span.end..].starts_with(names::is_name_part));
+    format!("{}{name}{}", gap(before), gap(after))
+}
+
+/// `strict` looks into its operand for the leftmost cube, and a name would hide it. So may a `def`.
+fn is_seen_into(statement: &Statement, chosen: ExprId) -> bool {
+    let builtin = |id: ExprId| match &statement[id].kind {
+        ExprKind::Call(call) => Some(operator::find(&call.function.name).map(|operator| &operator.builtin)),
+        _ => None,
+    };
+    let is_transparent = |id| matches!(builtin(id), None | Some(None | Some(Builtin::Unary(_) | Builtin::Binary(_))));
+    let mut around = statement.expr_ids().filter(|id| statement[*id].span.covers(statement[chosen].span));
+    around.find(|id| !is_transparent(*id)).is_some_and(|id| id != chosen && builtin(id) == Some(Some(&Builtin::Strict)))
+}

@@ -1,0 +1,68 @@
+//! Quick fixes: those that come with a diagnostic, and those that take the rest of the project to write.
+
+use exl_analysis::{Analysis, Chunk, FileId, Language};
+use exl_model::diagnostic::{Code, Diagnostic, Edit, Namespace, Span};
+use exl_model::names;
+use exl_syntax::lexer::{self, Kind};
+
+use super::changes::{Changes, line_before, removal};
+use crate::types::{Action, ActionKind, FileEdits};
+
+pub(super) fn for_diagnostics(analysis: &Analysis, file: FileId, span: Span) -> Vec<Action> {
+    let mut actions = Vec::new();
+    for diagnostic in analysis.diagnostics_in(file, span) {
+        for fix in &diagnostic.fixes {
+            let changes = vec![FileEdits { file: analysis.path(file).to_path_buf(), edits: fix.edits.clone() }];
+            actions.push(Action { title: fix.title.clone(), kind: ActionKind::QuickFix, changes });
+        }
+        let chunk = analysis.chunk_at(file, diagnostic.span.start).filter(|_| analysis.language(file) == Language::Exl);
+        let own = chunk.map(|chunk| for_warning(analysis, &chunk, &diagnostic)).unwrap_or_default();
+        for action in own {
+            if !actions.contains(&action) {
+                actions.push(action);
+            }
+        }
+    }
+    actions
+}
+
+fn for_warning(analysis: &Analysis, chunk: &Chunk, warning: &Diagnostic) -> Vec<Action> {
+    let fix = |title: String, edit| Changes::of(chunk, [edit]).into_action(analysis, ActionKind::QuickFix, title);
+    let mut actions = Vec::new();
+    if let (Code::Unused, Some((_, name))) = (warning.code, &chunk.name) {
+        actions.push(fix(format!("Remove `{name}`"), removal(analysis, chunk)));
+    }
+    if warning.code.is_lint() {
+        let (code, start) = (warning.code.name(), analysis.statement(chunk.id).span.start);
+        let comment = line_before(analysis, chunk, start, &format!("// exl: allow({code})"));
+        actions.push(fix(format!("Allow `{code}` for this statement"), comment));
+    }
+    actions
+}
+
+/// A line that holds only a path, as when one is pasted, becomes a declaration.
+pub(super) fn declare_path(analysis: &Analysis, chunk: &Chunk) -> Option<Action> {
+    let tokens: Vec<lexer::Token> = lexer::code_tokens(&chunk.text).take(2).collect();
+    let [path @ lexer::Token { kind: Kind::String, .. }] = tokens[..] else { return None };
+    let path_text = lexer::text_of(path.text);
+    let file_name = path_text.rsplit(['/', '\\']).next()?;
+    let stem = file_name.split('.').next()?.to_uppercase();
+    let words: Vec<&str> =
+        stem.split(|character| !names::is_name_part(character)).filter(|word| !word.is_empty()).collect();
+    let base = Some(words.join("_")).filter(|name| name.starts_with(names::is_name_start));
+    let name = free_name(analysis, chunk, &base.unwrap_or("DATA".to_owned()));
+    let edit = Edit::insert(path.start, format!("cube {name} from "));
+    Some(Changes::of(chunk, [edit]).into_action(analysis, ActionKind::QuickFix, format!("Declare the cube `{name}`")))
+}
+
+/// A name for a new cube, which nothing in the project defines or mentions.
+pub(super) fn free_name(analysis: &Analysis, chunk: &Chunk, base: &str) -> String {
+    let project = analysis.project(chunk.file);
+    let is_free = |name: &String| {
+        analysis.definition(project, Namespace::Cube, name).is_none()
+            && analysis.twin(project, Namespace::Cube, name).is_none()
+            && analysis.mentioners(project, Namespace::Cube, name).is_empty()
+    };
+    let numbered = (2..).map(|number| format!("{base}_{number}"));
+    std::iter::once(base.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
+}
