@@ -90,8 +90,8 @@ impl State {
         let kept = changed.len().min(pieces.len());
 
         let surplus = changed.start + kept..changed.end;
-        for chunk in self.files[id].chunks[surplus.clone()].to_vec() {
-            self.free_chunk(chunk);
+        for position in surplus.clone() {
+            self.free_chunk(self.files[id].chunks[position]);
         }
         let added: Vec<_> = pieces[kept..].iter().map(|piece| self.new_chunk(id, piece)).collect();
         self.files[id].chunks.splice(surplus, added.iter().map(|(chunk, _)| *chunk));
