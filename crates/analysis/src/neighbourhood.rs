@@ -36,6 +36,11 @@ impl Analysis {
     pub fn is_result(&self, chunk: ChunkId) -> bool {
         self.state.borrow().is_result(chunk)
     }
+
+    /// The number of derived cubes and `def`s that name a statement.
+    pub fn user_count(&self, chunk: ChunkId) -> usize {
+        self.state.borrow().users(chunk).count()
+    }
 }
 
 impl State {

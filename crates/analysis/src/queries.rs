@@ -119,6 +119,13 @@ impl Analysis {
         self.settled(chunk, |state, _| state.names[state.chunks[chunk].defines[0]].entry.meaning(&state.db).clone())
     }
 
+    /// What a definition meant when it was last checked. It checks nothing, so it suits long lists.
+    pub fn last_meaning(&self, chunk: ChunkId) -> Meaning {
+        let state = self.state.borrow();
+        let own = state.chunks[chunk].defines.first();
+        own.map_or(Meaning::Undefined, |own| state.names[*own].entry.meaning(&state.db).clone())
+    }
+
     /// The chunks in whose text a name stands, in order. In some it may be a dimension.
     pub fn mentioners(&self, project: ProjectId, namespace: Namespace, name: &str) -> Vec<ChunkId> {
         let state = self.state.borrow();

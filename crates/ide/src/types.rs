@@ -54,8 +54,24 @@ impl Completion {
         Completion { label: label.into(), kind, detail: None, documentation: None, insert: None, snippet: None }
     }
 
+    pub fn keyword(word: &str) -> Completion {
+        Completion::new(word, Kind::Keyword)
+    }
+
     pub fn with_detail(self, detail: impl Into<String>) -> Completion {
         Completion { detail: Some(detail.into()), ..self }
+    }
+
+    pub fn with_documentation(self, markdown: impl Into<String>) -> Completion {
+        Completion { documentation: Some(markdown.into()).filter(|markdown| !markdown.is_empty()), ..self }
+    }
+
+    pub fn with_insert(self, text: impl Into<String>) -> Completion {
+        Completion { insert: Some(text.into()).filter(|text| *text != self.label), ..self }
+    }
+
+    pub fn with_snippet(self, snippet: impl Into<String>) -> Completion {
+        Completion { snippet: Some(snippet.into()), ..self }
     }
 }
 
@@ -75,7 +91,7 @@ pub struct Completions {
 pub struct Signature {
     pub label: String,
     pub documentation: Option<String>,
-    /// Each is a part of the label.
+    /// Parts of the label after its first `(`, in order.
     pub parameters: Vec<String>,
     pub active: usize,
 }
@@ -164,5 +180,41 @@ pub struct Compiled {
     /// The code, or why the target cannot express the statement.
     pub code: Result<String, String>,
     pub tgd: Option<String>,
+    pub materialization: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fold {
+    pub span: Span,
+    pub is_comment: bool,
+}
+
+/// A statement that uses another, or is used by it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub location: Location,
+    pub symbol: Symbol,
+    /// Where the user names what it uses, in the user's file.
+    pub sites: Vec<Span>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lineage {
+    pub nodes: Vec<LineageNode>,
+    /// From a node's id to that of a node that reads it.
+    pub edges: Vec<(usize, usize)>,
+    pub focus: Option<usize>,
+    pub is_truncated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LineageNode {
+    pub id: usize,
+    pub name: String,
+    /// `source`, `derived`, `result`, `mapping` or `table`.
+    pub kind: &'static str,
+    pub detail: String,
+    pub location: Location,
+    pub composed_into: Option<usize>,
     pub materialization: Option<String>,
 }

@@ -180,6 +180,9 @@ impl<'db> Checker<'db> {
             Some(Some((_, Value::Key(KeyExpr::Mapping { name, ty, .. })))) => {
                 Expectation::Member(Dimension::new(name.clone(), *ty))
             }
+            Some(Some((_, Value::Key(key @ KeyExpr::RollUp(_, inner))))) if let KeyExpr::Dimension(time) = &**inner => {
+                Expectation::Member(Dimension::new(time.name.clone(), key.ty()))
+            }
             _ => Expectation::Comparand(keys.dims.clone().unwrap_or_default()),
         });
         Some((at, self.value(at, keys)?))

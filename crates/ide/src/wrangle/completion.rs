@@ -27,11 +27,11 @@ struct Spot<'a> {
 
 impl<'a> Document<'a> {
     /// `tables` names the project's other wrangle files.
-    pub fn completions(self, offset: usize, tables: &[Name]) -> Completions {
-        let Some(spot) = self.spot(offset) else { return Completions::default() };
+    pub fn completions(self, offset: usize, tables: &[Name]) -> Option<Completions> {
+        let spot = self.spot(offset)?;
         let previous = spot.before.last().map_or("", |token| token.text);
         let is_from = spot.before.first().is_some_and(|first| first.text == "from");
-        let found = match spot.current {
+        match spot.current {
             Some(token) if is_selector(&token) => self.in_selector(&spot, token),
             Some(token) if token.text.starts_with('"') => self.in_string(&spot, token, is_from),
             current => {
@@ -49,8 +49,7 @@ impl<'a> Document<'a> {
                     ..Completions::default()
                 })
             }
-        };
-        found.unwrap_or(Completions { span: Span::empty(offset), ..Completions::default() })
+        }
     }
 
     /// `None` inside a comment.
@@ -222,7 +221,7 @@ fn in_from(before: &[Token], tables: &[Name]) -> Vec<Completion> {
 }
 
 fn keywords<'a>(words: &'a [&str]) -> impl Iterator<Item = Completion> + 'a {
-    words.iter().map(|word| Completion::new(*word, Kind::Keyword))
+    words.iter().map(|word| Completion::keyword(word))
 }
 
 fn functions(is_piped: bool) -> impl Iterator<Item = Completion> {

@@ -9,6 +9,7 @@ use exl_syntax::options::OPTIONS;
 use exl_syntax::wrangle::ast::{ExprKind, Statement, StatementKind};
 
 use super::Document;
+use crate::markdown::{self, code, fenced};
 use crate::types::{Compiled, Hover};
 
 const FIELDS_SHOWN: usize = 40;
@@ -17,12 +18,11 @@ const EXAMPLES_SHOWN: usize = 3;
 impl Document<'_> {
     pub fn hover(self, offset: usize, target: Target) -> Option<Hover> {
         let statement = self.file.statement_at(offset)?;
-        let (span, mut sections) = self
+        let (span, sections) = self
             .selector_hover(offset)
             .or_else(|| self.function_hover(offset))
             .or_else(|| self.statement_hover(statement, offset, target))?;
-        sections.retain(|section| !section.is_empty());
-        Some(Hover { span, markdown: sections.join("\n\n") })
+        Some(Hover { span, markdown: markdown::sections(sections) })
     }
 
     fn selector_hover(self, offset: usize) -> Option<(Span, Vec<String>)> {
@@ -52,7 +52,7 @@ impl Document<'_> {
             Some(Err(reason)) => fenced("sql", target.comment(&reason).trim_end()),
             None => String::new(),
         };
-        let documentation = statement.documentation.clone().unwrap_or_default();
+        let documentation = markdown::text(statement.documentation.as_deref().unwrap_or_default());
         let keyword = |word: &str| {
             Some(Span::new(0, word.len()).shifted(statement.span.start)).filter(|span| span.touches(offset))
         };
@@ -150,7 +150,7 @@ impl Document<'_> {
 }
 
 /// A name with its type. The fields of a struct, or of an array's structs, each get a line.
-fn typed(name: &str, ty: &Type) -> String {
+pub(crate) fn typed(name: &str, ty: &Type) -> String {
     const WIDTH: usize = 70;
     let element = ty.element();
     let fields =
@@ -172,18 +172,4 @@ pub(super) fn examples(ty: &Type) -> String {
     let shown = |example: &str| if ty.kind == Kind::String { names::quoted(example) } else { example.to_owned() };
     let values: Vec<String> = ty.examples.iter().take(EXAMPLES_SHOWN).map(|example| code(&shown(example))).collect();
     if values.is_empty() { String::new() } else { format!("In the data: {}", values.join(", ")) }
-}
-
-/// More backticks than the text has in a row, so that it cannot end its own code span or block.
-fn fence(text: &str, shortest: usize) -> String {
-    "`".repeat(text.split(|character| character != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(shortest))
-}
-
-fn code(text: &str) -> String {
-    let padding = if text.contains('`') { " " } else { "" };
-    format!("{0}{padding}{1}{padding}{0}", fence(text, 1), text.replace(char::is_control, " "))
-}
-
-fn fenced(language: &str, text: &str) -> String {
-    format!("{0}{language}\n{text}\n{0}", fence(text, 3))
 }

@@ -6,6 +6,7 @@ mod hover;
 mod navigation;
 mod outline;
 mod signature;
+mod table;
 
 use std::path::Path;
 
@@ -14,7 +15,9 @@ use exl_model::diagnostic::Span;
 use exl_model::wrangle::{Attribute, Type};
 use exl_syntax::wrangle::ast::{ExprKind, File, Selector};
 
+pub(crate) use hover::typed;
 pub use navigation::Definition;
+pub use table::Table;
 
 /// One file, as it was parsed and checked.
 #[derive(Clone, Copy)]

@@ -45,7 +45,7 @@ fn completes_from_the_data_in_unfinished_statements() {
         ("from o|", "other"),
         ("// t\"|", ""),
     ] {
-        let items = at(fixture, |document, offset| document.completions(offset, &["other".into()]).items);
+        let items = at(fixture, |document, offset| document.completions(offset, &["other".into()]).unwrap_or_default().items);
         let inserted: Vec<String> = items.into_iter().map(|item| item.insert.unwrap_or(item.label)).collect();
         assert_eq!(inserted.join(" "), expected, "{fixture}");
     }
@@ -110,7 +110,7 @@ fn every_feature_answers_at_every_point_of_typing() {
     for (end, _) in program.char_indices() {
         for fixture in [format!("{}|", &program[..end]), format!("{}|{}", &program[..end], &program[end..])] {
             at(&fixture, |document, offset| {
-                let completions = document.completions(offset, &[]);
+                let completions = document.completions(offset, &[]).unwrap_or_default();
                 assert!(completions.items.is_empty() || completions.span.touches(offset), "{fixture}");
                 let hover = document.hover(offset, Target::Postgres).map(|hover| hover.span);
                 let highlights = document.highlights().into_iter().map(|highlight| highlight.span);

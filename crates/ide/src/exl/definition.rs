@@ -1,0 +1,128 @@
+//! From a name to where it is defined, and from a source to its data.
+
+use exl_analysis::annotations::Symbol;
+use exl_analysis::facts::Facts;
+use exl_analysis::meaning::Meaning;
+use exl_analysis::{Chunk, Product};
+use exl_model::Name;
+use exl_model::diagnostic::{Namespace, Span};
+use exl_model::source::{Column, Input};
+use exl_syntax::ast::{ExprKind, StatementKind};
+use exl_syntax::scan::Head;
+use rustc_hash::FxHashSet;
+
+use super::names::{name_at, operands_at};
+use super::{Document, head};
+use crate::project::name_location;
+use crate::types::Location;
+use crate::wrangle::Table;
+
+/// The most statements that the search for a dimension's origin looks at.
+const REACH: usize = 20_000;
+const MOST_PLACES: usize = 20;
+
+pub(super) fn definition(document: Document, offset: usize) -> Option<Vec<Location>> {
+    let analysis = document.analysis;
+    let (chunk, offset) = document.chunk_at(offset)?;
+    let (span, symbol) = name_at(analysis, &chunk, offset)?;
+    let is_source = matches!(head(&chunk), Head::Cube | Head::Mapping);
+    Some(match symbol {
+        Symbol::Named(namespace, name) => {
+            let defining = document.defining(namespace, &name)?;
+            let files = if is_source && defining.id == chunk.id { data(document, &chunk, None) } else { Vec::new() };
+            if files.is_empty() { vec![name_location(analysis, defining.id)] } else { files }
+        }
+        Symbol::Path(index) => data(document, &chunk, Some(index)),
+        Symbol::Local(name) => {
+            let StatementKind::Def { parameters, .. } = &analysis.statement(chunk.id).kind else { return None };
+            vec![location(document, &chunk, parameters.iter().find(|parameter| parameter.name == name)?.span)]
+        }
+        Symbol::Dimension { name, is_definition: true, .. } => {
+            vec![wrangled_column(document, &chunk, &name).unwrap_or_else(|| location(document, &chunk, span))]
+        }
+        Symbol::Dimension { name, .. } => {
+            let origins = origins(document, &chunk, offset, &name, REACH);
+            origins.iter().map(|(origin, span)| location(document, origin, *span)).collect()
+        }
+        _ => return None,
+    })
+}
+
+fn location(document: Document, chunk: &Chunk, span: Span) -> Location {
+    Location { file: document.analysis.path(chunk.file).to_path_buf(), span: span.shifted(chunk.start) }
+}
+
+/// The files of a declaration, or of one of its sources.
+fn data(document: Document, chunk: &Chunk, only: Option<usize>) -> Vec<Location> {
+    let facts = document.analysis.facts(chunk.id);
+    let Some(Facts::Inspection(source, inspection)) = facts.as_deref() else { return Vec::new() };
+    let exact = match only.and_then(|index| source.inputs.get(index)) {
+        Some(Input::File { path, .. }) => inspection.files.iter().find(|file| file.ends_with(path)),
+        _ => None,
+    };
+    let files = inspection.files.iter().filter(|file| exact.is_none_or(|exact| exact == *file)).take(MOST_PLACES);
+    files.map(|file| Location { file: file.clone(), span: Span::default() }).collect()
+}
+
+/// The attribute of a wrangle file that a declared dimension is read from.
+fn wrangled_column(document: Document, chunk: &Chunk, dimension: &str) -> Option<Location> {
+    let checked = document.analysis.checked(chunk.id);
+    let (Product::Source(source) | Product::Mapping(source)) = checked.product.as_ref()? else { return None };
+    let key = source.structure.as_ref()?.keys.iter().find(|key| key.dimension.name == dimension)?;
+    let column = if let Column::Named(column) = &key.column { column } else { dimension };
+    source.inputs.iter().find_map(|input| {
+        let Input::Wrangled(table) = input else { return None };
+        let table = document.defining(Namespace::Table, table)?;
+        Some(location(document, &table, Table::open(document.analysis, table.file)?.document().column(column)?))
+    })
+}
+
+/// Where the dimension that is used at the offset gets its name: in an operand of its call, or in the cubes upstream.
+pub(super) fn origins(
+    document: Document,
+    chunk: &Chunk,
+    offset: usize,
+    dimension: &Name,
+    reach: usize,
+) -> Vec<(Chunk, Span)> {
+    let analysis = document.analysis;
+    let statement = analysis.statement(chunk.id);
+    let calls = || statement.exprs.iter().filter(|expr| matches!(expr.kind, ExprKind::Call(_)));
+    let is_in_operand = |naming: &Span| {
+        calls().any(|call| call.span != *naming && call.span.covers(*naming) && call.span.end < offset)
+    };
+    if let Some(naming) = namings(document, chunk, dimension).into_iter().filter(is_in_operand).max() {
+        return vec![(chunk.clone(), naming)];
+    }
+    let mut pending = operands_at(&statement, &analysis.annotations(chunk.id).symbols, offset);
+    pending.reverse();
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+    while let Some(cube) = pending.pop().filter(|_| found.len() < MOST_PLACES && seen.len() < reach) {
+        let has_dimension =
+            || matches!(document.meaning(Namespace::Cube, &cube), Meaning::Cube(dims) if dims.named(dimension).is_some());
+        let Some(chunk) = document.defining(Namespace::Cube, &cube).filter(|it| seen.insert(it.id) && has_dimension())
+        else {
+            continue;
+        };
+        let uses = analysis.checked(chunk.id).uses.clone();
+        let inferred = || (head(&chunk) == Head::Cube).then(|| own_name_span(&chunk)).flatten();
+        match namings(document, &chunk, dimension).into_iter().max().or_else(inferred) {
+            Some(span) => found.push((chunk, span)),
+            None => pending.extend(uses.into_iter().rev().filter(|used| used.0 == Namespace::Cube).map(|used| used.1)),
+        }
+    }
+    found
+}
+
+fn own_name_span(chunk: &Chunk) -> Option<Span> {
+    exl_syntax::scan::outline(&chunk.text).defines.map(|own| own.span)
+}
+
+/// The places in a statement that give a dimension this name.
+fn namings(document: Document, chunk: &Chunk, dimension: &Name) -> Vec<Span> {
+    let annotations = document.analysis.annotations(chunk.id);
+    let defines = |symbol: &Symbol| matches!(symbol, Symbol::Dimension { name, is_definition: true, .. } if name == dimension);
+    let written = annotations.symbols.iter().filter(|(_, symbol)| defines(symbol)).map(|(span, _)| *span);
+    let implied = annotations.implied_names.iter().filter(|(_, name)| name == dimension).map(|(span, _)| *span);
+    written.chain(implied).collect()
+}

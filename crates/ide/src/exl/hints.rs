@@ -1,0 +1,122 @@
+//! Inlay hints: inferred dimensions after a name, and materialization and the last run's counts after a statement.
+
+use exl_analysis::meaning::Meaning;
+use exl_analysis::{Chunk, Product};
+use exl_mappings::Reason;
+use exl_model::diagnostic::Span;
+use exl_model::report::{AssertionReport, CubeReport, LastRun, counted, grouped};
+use exl_syntax::ast::{ExprKind, Statement, StatementKind};
+use exl_syntax::print;
+use exl_syntax::scan::Head;
+use rustc_hash::FxHashMap;
+
+use super::describe::{brief, own_name};
+use super::{Composed, Document, Placement, head};
+use crate::markdown::abridged;
+use crate::types::{HintKind, InlayHint};
+
+/// Editors ask for what is on the screen, or for the whole file. Past this many statements, the rest get no hints.
+const MOST_STATEMENTS: usize = 500;
+const MOST_PARTS: usize = 3;
+const WIDTH: usize = 80;
+
+pub(super) fn inlay_hints(document: Document, range: Span) -> Vec<InlayHint> {
+    let analysis = document.analysis;
+    let mut chunks = analysis.chunks_in(document.file, range);
+    chunks.truncate(MOST_STATEMENTS);
+    let last_run = analysis.last_run(document.project);
+    let reports = Reports::of(&last_run);
+    let mut hints = Vec::new();
+    document.composed(&chunks.iter().map(|chunk| chunk.id).collect::<Vec<_>>(), |composed| {
+        for chunk in &chunks {
+            let statement = analysis.statement(chunk.id);
+            let end = statement.span.end;
+            let own = dimensions(document, chunk, &statement).into_iter();
+            let own = own.chain(materializations(composed, chunk, end)).chain(reports.hint(chunk, end));
+            hints.extend(own.map(|hint| InlayHint { offset: chunk.start + hint.offset, ..hint }));
+        }
+    });
+    hints.retain(|hint| range.touches(hint.offset));
+    hints
+}
+
+fn dimensions(document: Document, chunk: &Chunk, statement: &Statement) -> Option<InlayHint> {
+    let checked = document.analysis.checked(chunk.id);
+    let (name, label, whole) = match (&statement.kind, &checked.defines.as_ref()?.1, &checked.product) {
+        (StatementKind::Assignment { name, .. }, Meaning::Cube(dims), _) => (name, brief(dims), dims.to_string()),
+        (StatementKind::Assignment { name, value }, Meaning::Constant(number), _)
+            if matches!(statement[*value].kind, ExprKind::Arithmetic(..) | ExprKind::Call(_) | ExprKind::Name(_)) =>
+        {
+            (name, format!(" = {number}"), "A constant".to_owned())
+        }
+        (StatementKind::Declaration(declaration), _, Some(Product::Source(source)))
+            if declaration.structure.is_none() =>
+        {
+            let structure = source.structure.as_ref()?;
+            let whole = format!("Inferred from the data: {}", print::structure(structure));
+            (&declaration.name, structure.dims().to_string(), whole)
+        }
+        _ => return None,
+    };
+    Some(InlayHint { offset: name.span.end, kind: HintKind::Type, label: abridged(&label, WIDTH), tooltip: Some(whole) })
+}
+
+fn materializations(composed: &Composed, chunk: &Chunk, offset: usize) -> Vec<InlayHint> {
+    let hint = |label: String| InlayHint { offset, kind: HintKind::Materialization, label, tooltip: None };
+    let own = composed.placement(chunk).and_then(Placement::reason).map(|reason| format!(" materialized: {reason}"));
+    // That a series operator stands alone is plain from the text. Hover lists those parts.
+    let parts = composed.parts(chunk).into_iter();
+    let parts = parts.filter(|part| !matches!(part.reason, Reason::WholeSeries(_) | Reason::OperandOf(_)));
+    let parts = parts.take(MOST_PARTS).map(|part| format!(" {} materialized: {}", part.label, part.reason));
+    own.into_iter().chain(parts).map(hint).collect()
+}
+
+/// The last run's reports, by name.
+pub(super) struct Reports<'a> {
+    cubes: FxHashMap<&'a str, &'a CubeReport>,
+    assertions: FxHashMap<&'a str, &'a AssertionReport>,
+}
+
+impl<'a> Reports<'a> {
+    fn of(last_run: &'a LastRun) -> Reports<'a> {
+        let with_losses = last_run.cubes.iter().filter(|report| !report.losses.is_empty());
+        Reports {
+            cubes: with_losses.map(|report| (report.name.as_str(), report)).collect(),
+            assertions: last_run.assertions.iter().map(|report| (report.name.as_str(), report)).collect(),
+        }
+    }
+
+    fn hint(&self, chunk: &Chunk, offset: usize) -> Option<InlayHint> {
+        let name = own_name(chunk)?.as_str();
+        let (label, tooltip) = match head(chunk) {
+            Head::Assignment | Head::Cube => {
+                let report = self.cubes.get(name)?;
+                (report.losses.phrases().join("; "), cube_outcome(report))
+            }
+            Head::Assertion => {
+                let report = self.assertions.get(name)?;
+                (verdict(report), assertion_outcome(report))
+            }
+            _ => return None,
+        };
+        Some(InlayHint { offset, kind: HintKind::LastRun, label: format!(" last run: {label}"), tooltip: Some(tooltip) })
+    }
+}
+
+pub(super) fn cube_outcome(report: &CubeReport) -> String {
+    let clauses = [counted(report.rows, "row")].into_iter().chain(report.losses.sentences());
+    format!("Last run: {}.", clauses.collect::<Vec<_>>().join("; "))
+}
+
+pub(super) fn assertion_outcome(report: &AssertionReport) -> String {
+    let first = report.offenders.as_ref().filter(|offenders| !offenders.first.is_empty());
+    format!("Last run: {}{}.", verdict(report), first.map(|it| format!(", first {}", it.first)).unwrap_or_default())
+}
+
+fn verdict(report: &AssertionReport) -> String {
+    match &report.offenders {
+        _ if report.passed => format!("passed at {}", counted(report.checked, "key")),
+        Some(offenders) => format!("failed at {} of {}", grouped(offenders.count), counted(report.checked, "key")),
+        None => "failed, with no key to check".into(),
+    }
+}

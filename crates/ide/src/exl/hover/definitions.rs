@@ -1,0 +1,149 @@
+//! The hover of a name that a statement or a wrangle file defines.
+
+use exl_analysis::facts::Facts;
+use exl_analysis::meaning::Meaning;
+use exl_analysis::{Chunk, Product, Role};
+use exl_compile::Target;
+use exl_model::diagnostic::Namespace;
+use exl_model::names::{self, written};
+use exl_model::report::counted;
+use exl_model::source::Input;
+use exl_syntax::scan::{self, Head};
+
+use super::sampled;
+use crate::exl::compiled::compiled;
+use crate::exl::describe::{detail, documentation, own_name};
+use crate::exl::hints::{assertion_outcome, cube_outcome};
+use crate::exl::members::members;
+use crate::exl::{Composed, Document, head};
+use crate::markdown::{self, abridged, code, fenced};
+use crate::wrangle;
+
+const TGD_CHARACTERS: usize = 1500;
+const CODE_CHARACTERS: usize = 4000;
+const LINE_WIDTH: usize = 80;
+const ITEMS_SHOWN: usize = 12;
+const COLUMNS_SHOWN: usize = 40;
+
+pub(super) fn describe(document: Document, chunk: &Chunk, target: Target) -> Vec<String> {
+    let Some((namespace, name)) = &chunk.name else { return Vec::new() };
+    let meaning = document.meaning(*namespace, name);
+    if chunk.role == Role::Wrangle {
+        let Meaning::Table(record) = meaning else { return Vec::new() };
+        return vec![wrangle::typed(name, &record), format!("The records of {}.", code(&format!("{name}.wrangle")))];
+    }
+    let mut sections = vec![fenced("exl", &heading(document, chunk, &meaning)), documentation(document.analysis, chunk)];
+    sections.extend(data(document, chunk));
+    sections.push(last_run(document, chunk).as_deref().map(markdown::text).unwrap_or_default());
+    match (head(chunk), &meaning) {
+        (Head::Assignment | Head::Cube, Meaning::Unknown) => {
+            sections.push("Its dimensions are not known until it, and all that it reads, can be checked.".into());
+        }
+        (Head::Assignment | Head::Cube, _) => {
+            sections.extend(document.composed(&[chunk.id], |composed| computation(document, composed, chunk, target)));
+        }
+        (Head::Param, Meaning::Parameter(parameter)) => {
+            let verb = if parameter.is_set { "can change" } else { "must set" };
+            sections.push(format!("A run {verb} it with {}.", code(&format!("--set {name}=…"))));
+        }
+        _ => {}
+    }
+    sections
+}
+
+/// A cube's schema, or the text of another statement.
+fn heading(document: Document, chunk: &Chunk, meaning: &Meaning) -> String {
+    let name = written(own_name(chunk).map_or("", |name| name));
+    let checked = document.analysis.checked(chunk.id);
+    match (head(chunk), meaning, &checked.product) {
+        (Head::Cube, Meaning::Cube(dims), Some(Product::Source(source))) if let Some(structure) = &source.structure => {
+            format!("cube {name}{dims} -> {}", written(&structure.measure.name))
+        }
+        (Head::Assignment, Meaning::Constant(number), _) => format!("{name} := {number}"),
+        (Head::Assignment, ..) => format!("{name}{}", detail(meaning).unwrap_or_default()),
+        (Head::Cube, ..) => format!("cube {name}{}", detail(meaning).unwrap_or_default()),
+        (Head::Mapping, ..) => format!("mapping {name}{}", detail(meaning).unwrap_or_default()),
+        _ => abridged(&chunk.text[scan::outline(&chunk.text).span.range()], TGD_CHARACTERS),
+    }
+}
+
+/// Where a source is read from, and what its sample holds.
+fn data(document: Document, chunk: &Chunk) -> Option<String> {
+    let checked = document.analysis.checked(chunk.id);
+    let (Product::Source(source) | Product::Mapping(source)) = checked.product.as_ref()? else { return None };
+    let input = |input: &Input| match input {
+        Input::File { path, .. } => code(path),
+        Input::Wrangled(table) => code(&format!("{table}.wrangle")),
+        Input::Values(rows) => format!("{} in the program", counted(rows.len() as u64, "row")),
+        Input::Database(table) => format!("the PostgreSQL table {}", code(table)),
+    };
+    let origin = format!("From {}.", names::listed(source.inputs.iter().take(ITEMS_SHOWN).map(input), "and"));
+    let (Namespace::Cube, name) = chunk.name.as_ref()? else { return Some(origin) };
+    let dims = source.structure.as_ref()?.dims();
+    let lines = dims.iter().take(ITEMS_SHOWN).filter_map(|dimension| {
+        let members = sampled(&members(document, std::slice::from_ref(name), dimension))?;
+        Some(format!("\n- {}: {members}", code(&dimension.name)))
+    });
+    let lines: String = lines.collect();
+    Some(if lines.is_empty() { origin } else { format!("{origin} In the sample:\n{lines}") })
+}
+
+/// The hover of a path.
+pub(super) fn files(document: Document, chunk: &Chunk) -> Option<Vec<String>> {
+    let facts = document.analysis.facts(chunk.id)?;
+    let Facts::Inspection(_, inspection) = &*facts else { return None };
+    let root = document.analysis.root(document.project);
+    let files = inspection.files.iter().map(|file| file.strip_prefix(&root).unwrap_or(file).display().to_string());
+    let columns = inspection.columns.iter().cloned();
+    (!inspection.files.is_empty()).then(|| vec![list("file", files, ITEMS_SHOWN), list("column", columns, COLUMNS_SHOWN)])
+}
+
+fn list(noun: &str, items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let count = items.len();
+    let shown: Vec<String> = items.take(most).map(|item| code(&item)).chain((count > most).then(|| "…".into())).collect();
+    if count == 0 { String::new() } else { format!("{}: {}", counted(count as u64, noun), shown.join(", ")) }
+}
+
+fn last_run(document: Document, chunk: &Chunk) -> Option<String> {
+    let (last_run, name) = (document.analysis.last_run(document.project), own_name(chunk)?);
+    match head(chunk) {
+        Head::Assignment | Head::Cube => last_run.cubes.iter().find(|report| report.name == *name).map(cube_outcome),
+        Head::Assertion => last_run.assertions.iter().find(|report| report.name == *name).map(assertion_outcome),
+        _ => None,
+    }
+}
+
+/// The tgd, what is materialized and why, and the code.
+fn computation(document: Document, composed: &Composed, chunk: &Chunk, target: Target) -> Vec<String> {
+    let Some(compiled) = compiled(document, composed, chunk, target) else { return Vec::new() };
+    let tgd = compiled.tgd.map(|tgd| fenced("text", &wrapped(&abridged(&tgd, TGD_CHARACTERS))));
+    let placement = composed.placement(chunk).map(|placement| placement.sentence(|name| format!("`{name}`")));
+    let placement = placement.map(|sentence| markdown::text(&format!("{sentence}.")));
+    let parts = composed.parts(chunk).into_iter().take(ITEMS_SHOWN).map(|part| {
+        format!("- {} is materialized: {}.\n", code(&part.label), markdown::text(&part.reason.to_string()))
+    });
+    let parts = parts.collect::<String>().trim_end().to_owned();
+    let text = compiled.code.unwrap_or_else(|refusal| target.comment(&refusal));
+    // The cube's documentation is already shown above.
+    let own_comment = document.analysis.statement(chunk.id).documentation.as_deref().map(|words| target.comment(words));
+    let text = text.replacen(&own_comment.unwrap_or_default(), "", 1);
+    let text = fenced(target.language(), &abridged(&text, CODE_CHARACTERS));
+    vec![tgd.unwrap_or_default(), placement.unwrap_or_default(), parts, text]
+}
+
+/// A long tgd with its conclusion on a line of its own, and its premises filled into lines.
+fn wrapped(tgd: &str) -> String {
+    if tgd.chars().count() <= LINE_WIDTH {
+        return tgd.to_owned();
+    }
+    let mut lines: Vec<String> = Vec::new();
+    for premise in tgd.replacen(" → ", "\n  → ", 1).split(" ∧ ") {
+        let width = premise.chars().take_while(|character| *character != '\n').count();
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + width <= LINE_WIDTH => *line += &format!(" ∧ {premise}"),
+            Some(_) => lines.push(format!("  ∧ {premise}")),
+            None => lines.push(premise.to_owned()),
+        }
+    }
+    lines.join("\n")
+}
