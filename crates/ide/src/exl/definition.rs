@@ -88,9 +88,8 @@ pub(super) fn origins(
     let analysis = document.analysis;
     let statement = analysis.statement(chunk.id);
     let calls = || statement.exprs.iter().filter(|expr| matches!(expr.kind, ExprKind::Call(_)));
-    let is_in_operand = |naming: &Span| {
-        calls().any(|call| call.span != *naming && call.span.covers(*naming) && call.span.end < offset)
-    };
+    let is_in_operand =
+        |naming: &Span| calls().any(|call| call.span != *naming && call.span.covers(*naming) && call.span.end < offset);
     if let Some(naming) = namings(document, chunk, dimension).into_iter().filter(is_in_operand).max() {
         return vec![(chunk.clone(), naming)];
     }
@@ -98,8 +97,7 @@ pub(super) fn origins(
     pending.reverse();
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     while let Some(cube) = pending.pop().filter(|_| found.len() < MOST_PLACES && seen.len() < reach) {
-        let has_dimension =
-            || matches!(document.meaning(Namespace::Cube, &cube), Meaning::Cube(dims) if dims.named(dimension).is_some());
+        let has_dimension = || matches!(document.meaning(Namespace::Cube, &cube), Meaning::Cube(dims) if dims.named(dimension).is_some());
         let Some(chunk) = document.defining(Namespace::Cube, &cube).filter(|it| seen.insert(it.id) && has_dimension())
         else {
             continue;
@@ -121,7 +119,8 @@ fn own_name_span(chunk: &Chunk) -> Option<Span> {
 /// The places in a statement that give a dimension this name.
 fn namings(document: Document, chunk: &Chunk, dimension: &Name) -> Vec<Span> {
     let annotations = document.analysis.annotations(chunk.id);
-    let defines = |symbol: &Symbol| matches!(symbol, Symbol::Dimension { name, is_definition: true, .. } if name == dimension);
+    let defines =
+        |symbol: &Symbol| matches!(symbol, Symbol::Dimension { name, is_definition: true, .. } if name == dimension);
     let written = annotations.symbols.iter().filter(|(_, symbol)| defines(symbol)).map(|(span, _)| *span);
     let implied = annotations.implied_names.iter().filter(|(_, name)| name == dimension).map(|(span, _)| *span);
     written.chain(implied).collect()

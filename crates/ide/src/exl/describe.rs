@@ -74,7 +74,9 @@ pub(super) fn operator_documentation(operator: &Operator) -> String {
         (Class::Series, _) => "It works on each series along the cube's one time dimension.",
         (_, Distribution::Scaling) => "It composes into `* c`, `/ c` and a minus sign.",
         (_, Distribution::ScalingAndOffsets) => "It composes into `+ c`, `- c`, `* c`, `/ c` and a minus sign.",
-        (_, Distribution::OrderPreserving) => "It composes into `+ c` and `- c`, and `*` or `/` by a positive constant.",
+        (_, Distribution::OrderPreserving) => {
+            "It composes into `+ c` and `- c`, and `*` or `/` by a positive constant."
+        }
         (_, Distribution::Nothing) => "",
     };
     markdown::sections([operator.documentation.to_owned(), composition.to_owned()])

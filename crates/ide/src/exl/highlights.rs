@@ -1,7 +1,7 @@
 //! Names coloured by what they mean.
 
-use exl_analysis::annotations::Symbol;
 use exl_analysis::Chunk;
+use exl_analysis::annotations::Symbol;
 use exl_model::diagnostic::Span;
 use exl_syntax::ast::StatementKind;
 use exl_syntax::scan;
@@ -26,9 +26,7 @@ pub(super) fn highlights(document: Document, range: Span) -> Vec<Highlight> {
 
 fn of_chunk(document: Document, chunk: &Chunk) -> Vec<Highlight> {
     let statement = document.analysis.statement(chunk.id);
-    let is_parameter = |span: Span| {
-        matches!(&statement.kind, StatementKind::Def { parameters, .. } if parameters.iter().any(|own| own.span == span))
-    };
+    let is_parameter = |span: Span| matches!(&statement.kind, StatementKind::Def { parameters, .. } if parameters.iter().any(|own| own.span == span));
     let highlight = |span, kind, is_definition| Highlight { span, kind, is_definition, is_builtin: false };
     let of_name = |(span, symbol)| {
         Some(match symbol {

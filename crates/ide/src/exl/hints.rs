@@ -58,7 +58,12 @@ fn dimensions(document: Document, chunk: &Chunk, statement: &Statement) -> Optio
         }
         _ => return None,
     };
-    Some(InlayHint { offset: name.span.end, kind: HintKind::Type, label: abridged(&label, WIDTH), tooltip: Some(whole) })
+    Some(InlayHint {
+        offset: name.span.end,
+        kind: HintKind::Type,
+        label: abridged(&label, WIDTH),
+        tooltip: Some(whole),
+    })
 }
 
 fn materializations(composed: &Composed, chunk: &Chunk, offset: usize) -> Vec<InlayHint> {
@@ -99,7 +104,12 @@ impl<'a> Reports<'a> {
             }
             _ => return None,
         };
-        Some(InlayHint { offset, kind: HintKind::LastRun, label: format!(" last run: {label}"), tooltip: Some(tooltip) })
+        Some(InlayHint {
+            offset,
+            kind: HintKind::LastRun,
+            label: format!(" last run: {label}"),
+            tooltip: Some(tooltip),
+        })
     }
 }
 

@@ -10,7 +10,9 @@ pub(super) fn explanation(word: &str) -> Option<&'static str> {
         "param" => "Declares a value that `exl run --set NAME=VALUE` can change. It stands wherever a literal can.",
         "def" => "Defines an operator. Its arguments are cubes, numbers or dimensions, and each call is checked.",
         "output" => "Names the results. Without it, they are the derived cubes that no other cube uses.",
-        "assert" => "A condition that must be true at every key, or the run publishes nothing. An absent partner fails it.",
+        "assert" => {
+            "A condition that must be true at every key, or the run publishes nothing. An absent partner fails it."
+        }
         "warn" => "Like `assert`, but the run only reports the offenders, and publishes its results.",
         "test" => "Two cubes that must have the same keys and values. `exl test` runs it.",
         "from" => "The data: paths or globs, wrangle tables, `values (…)` or `table \"…\"`. Several are read as one.",
@@ -20,7 +22,9 @@ pub(super) fn explanation(word: &str) -> Option<&'static str> {
         "group" | "by" => "`group by` lists the result's dimensions: the operand's own, roll-ups of time, or mappings.",
         "except" => "`group except` lists the dimensions to collapse, and keeps all the others.",
         "complete" => "Leaves out a group if one of its series lacks a period. `complete(15)` asks for 15 from each.",
-        "within" => "In a series operator, starts afresh in each such period. In a test, the largest difference allowed.",
+        "within" => {
+            "In a series operator, starts afresh in each such period. In a test, the largest difference allowed."
+        }
         "for" => "Checks the condition at the keys of this cube.",
         "as" => "Gives the dimension this name.",
         "if" | "then" | "else" => "Chooses a value at each key. It is absent where the condition is unknown.",

@@ -38,7 +38,9 @@ pub(super) fn members(document: Document, cubes: &[Name], dimension: &Dimension)
         }
     }
     let fitted = search.found.into_iter().filter_map(|member| match (member, dimension.ty) {
-        (Member::Period(period), DimType::Time(to)) if period.frequency <= to => Some(Member::Period(period.roll_up(to))),
+        (Member::Period(period), DimType::Time(to)) if period.frequency <= to => {
+            Some(Member::Period(period.roll_up(to)))
+        }
         (member, ty) => (member.ty() == ty).then_some(member),
     });
     let mut members: Vec<Member> = fitted.collect();

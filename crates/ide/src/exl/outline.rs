@@ -91,7 +91,8 @@ pub(super) fn selections(document: Document, offset: usize) -> Vec<Span> {
         for clause in &declaration.clauses {
             spans.push(clause.span);
             if let ClauseKind::With(options) = &clause.kind {
-                spans.extend(options.iter().map(|(name, value)| Span::new(name.span.start, statement[*value].span.end)));
+                spans
+                    .extend(options.iter().map(|(name, value)| Span::new(name.span.start, statement[*value].span.end)));
             }
         }
     }

@@ -36,7 +36,8 @@ impl Site {
         let earlier = own.chunk.start.checked_sub(1).filter(|_| spot.before.is_empty());
         let Some((earlier, _)) = earlier.and_then(|earlier| document.chunk_at(earlier)) else { return Some(own) };
         let tokens: Vec<Token> = lexer::code_tokens(&earlier.text).collect();
-        let may_end = |last: &Token| last.ends_operand() || last.kind == Kind::Invalid || matches!(last.text, ";" | "..");
+        let may_end =
+            |last: &Token| last.ends_operand() || last.kind == Kind::Invalid || matches!(last.text, ";" | "..");
         if tokens.last().is_none_or(may_end) && Nesting::of(&tokens).is_closed() {
             return Some(Site { after: Some(earlier), ..own });
         }

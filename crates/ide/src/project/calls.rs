@@ -56,7 +56,8 @@ pub fn callees(analysis: &Analysis, file: FileId, offset: usize) -> Vec<Call> {
 fn subject(analysis: &Analysis, file: FileId, offset: usize) -> Option<Chunk> {
     let chunk = analysis.chunk_at(file, offset)?;
     let named = named_in(analysis, &chunk).into_iter().find(|(span, _)| span.touches(offset));
-    let defined = named.and_then(|(_, (namespace, name))| analysis.definition(analysis.project(file), namespace, &name));
+    let defined =
+        named.and_then(|(_, (namespace, name))| analysis.definition(analysis.project(file), namespace, &name));
     Some(defined.map_or(chunk, |defined| analysis.chunk(defined)))
 }
 

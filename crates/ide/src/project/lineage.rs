@@ -37,7 +37,11 @@ pub fn lineage(analysis: &Analysis, file: FileId, offset: Option<usize>) -> Line
             kind: kind(analysis, chunk)?,
             detail: detail(&analysis.last_meaning(chunk.id)).unwrap_or_default(),
             location: name_location(analysis, chunk.id),
-            composed_into: if let Some(Placement::ComposedInto(Some(user))) = &placement { cube_id(user) } else { None },
+            composed_into: if let Some(Placement::ComposedInto(Some(user))) = &placement {
+                cube_id(user)
+            } else {
+                None
+            },
             materialization: placement.and_then(Placement::reason),
         })
     };
@@ -82,7 +86,9 @@ fn kind(analysis: &Analysis, chunk: &Chunk) -> Option<&'static str> {
         Role::Statement(Head::Cube) => "source",
         Role::Statement(Head::Mapping) => "mapping",
         Role::Statement(Head::Assignment) if analysis.is_result(chunk.id) => "result",
-        Role::Statement(Head::Assignment) if !matches!(analysis.last_meaning(chunk.id), Meaning::Constant(_)) => "derived",
+        Role::Statement(Head::Assignment) if !matches!(analysis.last_meaning(chunk.id), Meaning::Constant(_)) => {
+            "derived"
+        }
         _ => return None,
     })
 }

@@ -9,8 +9,8 @@ use exl_model::diagnostic::Span;
 
 pub use self::calls::{call_item, callees, callers};
 pub use self::lineage::lineage;
-pub use self::search::search;
 pub(crate) use self::search::matching;
+pub use self::search::search;
 use crate::exl;
 use crate::types::{Kind, Location, Symbol};
 

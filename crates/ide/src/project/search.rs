@@ -32,9 +32,8 @@ pub(crate) fn matching(
     limit: usize,
 ) -> Vec<ChunkId> {
     let typed = typed.to_lowercase();
-    let starts_alike = |chunk: &ChunkId| {
-        analysis.chunk(*chunk).name.is_some_and(|(_, name)| name.to_lowercase().starts_with(&typed))
-    };
+    let starts_alike =
+        |chunk: &ChunkId| analysis.chunk(*chunk).name.is_some_and(|(_, name)| name.to_lowercase().starts_with(&typed));
     let mut found = analysis.defined(project, namespace, &typed, limit, |_| true);
     found.truncate(found.partition_point(starts_alike));
     let holds_letters = |name: &str| {

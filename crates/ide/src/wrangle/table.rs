@@ -64,7 +64,8 @@ impl Features for Table<'_> {
             Definition::Here(span) => Some(Location { file: self.path.to_path_buf(), span }),
             Definition::Data(file) => Some(Location { file, span: Span::default() }),
             Definition::Table(name) => {
-                let table = self.analysis.definition(self.analysis.project(self.chunk.file), Namespace::Table, &name)?;
+                let table =
+                    self.analysis.definition(self.analysis.project(self.chunk.file), Namespace::Table, &name)?;
                 Some(project::name_location(self.analysis, table))
             }
         };

@@ -45,7 +45,8 @@ fn completes_from_the_data_in_unfinished_statements() {
         ("from o|", "other"),
         ("// t\"|", ""),
     ] {
-        let items = at(fixture, |document, offset| document.completions(offset, &["other".into()]).unwrap_or_default().items);
+        let items =
+            at(fixture, |document, offset| document.completions(offset, &["other".into()]).unwrap_or_default().items);
         let inserted: Vec<String> = items.into_iter().map(|item| item.insert.unwrap_or(item.label)).collect();
         assert_eq!(inserted.join(" "), expected, "{fixture}");
     }

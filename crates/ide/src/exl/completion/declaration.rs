@@ -39,7 +39,7 @@ pub(super) fn complete(offer: &mut Offer) {
             offer.quoted_columns();
             offer.keywords(&["columns"]);
         }
-        ("" | "->", "=") => offer.quoted_columns(),
+        ("->", "=") => offer.quoted_columns(),
         ("" | "->", "(" | ",") if spot.nesting.innermost().opened_after == "=" => offer.quoted_columns(),
         ("", "(" | ",") | ("->", "->") => offer.fields(),
         ("from", "from" | ",") if is_outermost => offer.sources(),

@@ -24,7 +24,9 @@ pub(super) fn complete(offer: &mut Offer) {
     match (spot.back(1), level.operator()) {
         ("as" | "in", _) => {}
         ("group", _) => offer.keywords(&["by", "except"]),
-        ("not", _) if spot.before.iter().nth_back(1).is_some_and(|token| token.ends_operand()) => offer.keywords(&["in"]),
+        ("not", _) if spot.before.iter().nth_back(1).is_some_and(|token| token.ends_operand()) => {
+            offer.keywords(&["in"])
+        }
         (")", _) if spot.back(4) == "complete" => offer.value(),
         _ if spot.follows_operand() => offer.after_operand(),
         (_, Some(operator)) if starts_argument && has_operands && !level.has_groups() => match operator.class() {
@@ -70,7 +72,9 @@ impl Offer<'_> {
 
     fn first_group(&mut self) {
         self.keywords(&["group by", "group except"]);
-        if let Some(Expected { expectation: Expectation::Key(dims), .. }) = expected(self.document, self.spot, " group by") {
+        if let Some(Expected { expectation: Expectation::Key(dims), .. }) =
+            expected(self.document, self.spot, " group by")
+        {
             let grouped = |dimension| Completion::new(format!("group by {}", name_of(dimension)), Kind::Dimension);
             self.add(dims.iter().map(grouped));
         }
@@ -82,9 +86,12 @@ impl Offer<'_> {
             self.add([keyword("within").with_snippet("within ${1:year}")]);
         }
         let has_value = self.is_before("=");
-        let item = |(name, example): &(&str, &str)| match Completion { kind: Kind::Field, ..keyword(name) } {
-            item if has_value => item,
-            item => item.with_insert(format!("{name} = ")).with_snippet(format!("{name} = ${{1:{example}}}")),
+        let item = |(name, example): &(&str, &str)| {
+            let item = Completion { kind: Kind::Field, ..keyword(name) };
+            match has_value {
+                true => item,
+                false => item.with_insert(format!("{name} = ")).with_snippet(format!("{name} = ${{1:{example}}}")),
+            }
         };
         self.add(operator.options().iter().filter(|(name, _)| !given.contains(name)).map(item));
     }
@@ -118,7 +125,8 @@ impl Offer<'_> {
         if head(&self.spot.site.chunk) == Head::Param {
             return self.parameters(None);
         } else if self.takes_constant() {
-            return self.definitions(Namespace::Cube, |_, it| matches!(it, Meaning::Constant(_) | Meaning::Parameter(_)));
+            return self
+                .definitions(Namespace::Cube, |_, it| matches!(it, Meaning::Constant(_) | Meaning::Parameter(_)));
         }
         self.definitions(Namespace::Cube, |_, _| true);
         self.definitions(Namespace::Function, |chunk, _| head(chunk) != Head::Mapping);
@@ -130,9 +138,12 @@ impl Offer<'_> {
     fn takes_constant(&self) -> bool {
         let level = self.spot.nesting.innermost();
         level.operator().is_some_and(|operator| match operator.builtin {
-            Builtin::Series(_) | Builtin::Shift | Builtin::Quantile | Builtin::Outer | Builtin::Extend | Builtin::Left => {
-                level.position() > 0
-            }
+            Builtin::Series(_)
+            | Builtin::Shift
+            | Builtin::Quantile
+            | Builtin::Outer
+            | Builtin::Extend
+            | Builtin::Left => level.position() > 0,
             _ => operator.parameters.get(level.position()) == Some(&"digits"),
         })
     }
@@ -150,7 +161,8 @@ impl Offer<'_> {
     fn dimensions(&mut self, dims: &Dims, test: impl Fn(DimType) -> bool) {
         let level = self.spot.nesting.innermost();
         let is_listed = |dimension: &Dimension| {
-            let is_last_of = |pair: &[lexer::Token]| matches!(pair[0].text, "by" | "except") && pair[1].text == name_of(dimension);
+            let is_last_of =
+                |pair: &[lexer::Token]| matches!(pair[0].text, "by" | "except") && pair[1].text == name_of(dimension);
             let groups = self.spot.before.rsplit(|token| token.text == "group").next().filter(|_| level.has_groups());
             level.arguments[..level.position()].iter().skip(1).any(|first| *first == name_of(dimension))
                 || groups.is_some_and(|groups| groups.get(..2).is_some_and(is_last_of))
@@ -159,7 +171,8 @@ impl Offer<'_> {
             let item = Completion::new(dimension.name.as_str(), Kind::Dimension);
             item.with_insert(name_of(dimension)).with_detail(dimension.ty.name())
         };
-        let items: Vec<_> = dims.iter().filter(|dimension| test(dimension.ty) && !is_listed(dimension)).map(item).collect();
+        let items: Vec<_> =
+            dims.iter().filter(|dimension| test(dimension.ty) && !is_listed(dimension)).map(item).collect();
         self.add(items);
     }
 

@@ -117,7 +117,8 @@ impl<'a> Offer<'a> {
     fn definition(&self, chunk: &Chunk, meaning: &Meaning) -> Option<Completion> {
         let name = own_name(chunk)?;
         let item = Completion { detail: detail(meaning), ..Completion::new(name.as_str(), kind(chunk)) };
-        let item = item.with_documentation(documentation(self.document.analysis, chunk)).with_insert(names::written(name));
+        let item =
+            item.with_documentation(documentation(self.document.analysis, chunk)).with_insert(names::written(name));
         Some(match parameters(meaning) {
             Some(parameters) => self.called(item, parameters.iter().map(|it| it.split(':').next().unwrap_or(it)), ""),
             None => item,
@@ -131,7 +132,8 @@ impl<'a> Offer<'a> {
         }
         let stop = |(index, argument)| format!("${{{}:{}}}", index + 1, in_snippet(argument));
         let stops: Vec<String> = arguments.enumerate().map(stop).collect();
-        let snippet = format!("{}({}{more})", in_snippet(item.insert.as_ref().unwrap_or(&item.label)), stops.join(", "));
+        let snippet =
+            format!("{}({}{more})", in_snippet(item.insert.as_ref().unwrap_or(&item.label)), stops.join(", "));
         item.with_snippet(snippet)
     }
 

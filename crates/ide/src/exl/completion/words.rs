@@ -37,7 +37,8 @@ impl Offer<'_> {
     /// What starts a statement, or goes on with the declaration before it.
     pub fn statements(&mut self) {
         let site = self.spot.site;
-        if let Some(earlier) = site.after.as_ref().filter(|earlier| matches!(head(earlier), Head::Cube | Head::Mapping)) {
+        if let Some(earlier) = site.after.as_ref().filter(|earlier| matches!(head(earlier), Head::Cube | Head::Mapping))
+        {
             self.clauses(&lexer::code_tokens(&earlier.text).collect::<Vec<_>>());
         }
         let next = lexer::code_tokens(&site.text[self.spot.span().end..]).next();

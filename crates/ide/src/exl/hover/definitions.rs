@@ -32,7 +32,8 @@ pub(super) fn describe(document: Document, chunk: &Chunk, target: Target) -> Vec
         let Meaning::Table(record) = meaning else { return Vec::new() };
         return vec![wrangle::typed(name, &record), format!("The records of {}.", code(&format!("{name}.wrangle")))];
     }
-    let mut sections = vec![fenced("exl", &heading(document, chunk, &meaning)), documentation(document.analysis, chunk)];
+    let mut sections =
+        vec![fenced("exl", &heading(document, chunk, &meaning)), documentation(document.analysis, chunk)];
     sections.extend(data(document, chunk));
     sections.push(last_run(document, chunk).as_deref().map(markdown::text).unwrap_or_default());
     match (head(chunk), &meaning) {
@@ -95,12 +96,14 @@ pub(super) fn files(document: Document, chunk: &Chunk) -> Option<Vec<String>> {
     let root = document.analysis.root(document.project);
     let files = inspection.files.iter().map(|file| file.strip_prefix(&root).unwrap_or(file).display().to_string());
     let columns = inspection.columns.iter().cloned();
-    (!inspection.files.is_empty()).then(|| vec![list("file", files, ITEMS_SHOWN), list("column", columns, COLUMNS_SHOWN)])
+    (!inspection.files.is_empty())
+        .then(|| vec![list("file", files, ITEMS_SHOWN), list("column", columns, COLUMNS_SHOWN)])
 }
 
 fn list(noun: &str, items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
     let count = items.len();
-    let shown: Vec<String> = items.take(most).map(|item| code(&item)).chain((count > most).then(|| "…".into())).collect();
+    let shown: Vec<String> =
+        items.take(most).map(|item| code(&item)).chain((count > most).then(|| "…".into())).collect();
     if count == 0 { String::new() } else { format!("{}: {}", counted(count as u64, noun), shown.join(", ")) }
 }
 

@@ -13,12 +13,12 @@ use exl_syntax::ast::{Expr, ExprKind};
 use exl_syntax::lexer::{self, Kind};
 use exl_syntax::options::OPTIONS;
 
+use super::Document;
 use super::definition::origins;
 use super::describe::{operator_documentation, own_name};
 use super::keywords::{explanation, type_explanation};
 use super::members::members;
 use super::names::{name_at, operands_at};
-use super::Document;
 use crate::markdown::{self, abridged, code, fenced};
 use crate::ranges;
 use crate::types::Hover;
@@ -37,7 +37,9 @@ pub(super) fn hover(document: Document, offset: usize, target: Target) -> Option
 
 fn of_name(document: Document, chunk: &Chunk, span: Span, symbol: Symbol, target: Target) -> Option<Vec<String>> {
     Some(match symbol {
-        Symbol::Named(namespace, name) => definitions::describe(document, &document.defining(namespace, &name)?, target),
+        Symbol::Named(namespace, name) => {
+            definitions::describe(document, &document.defining(namespace, &name)?, target)
+        }
         Symbol::Builtin(operator) => of_operator(document, chunk, span, operator),
         Symbol::Dimension { name, ty, is_definition } => {
             of_dimension(document, chunk, span, Dimension::new(name, ty?), is_definition)
