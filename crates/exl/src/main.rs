@@ -42,6 +42,12 @@ enum Command {
     Fmt(commands::fmt::Args),
     /// Create a small working project
     Init(commands::init::Args),
+    /// Start the language server, on standard input and output
+    Lsp {
+        /// Some editors pass this; it is the only transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print the script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
     /// Compute a checked program from standard input, for the language server
@@ -65,6 +71,7 @@ fn main() -> ExitCode {
         Command::History(args) => commands::history::execute(args),
         Command::Plan(args) => commands::plan::execute(args),
         Command::Init(args) => commands::init::execute(args),
+        Command::Lsp { .. } => exl_lsp::serve().map_err(Into::into),
         Command::Preview(args) => commands::preview::execute(args),
     };
     outcome.unwrap_or_else(|error| {

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use exl_analysis::Language;
 use exl_model::settings::FILE_NAME;
 
+/// A longer listing would hold up the editor.
+const MOST_ENTRIES: usize = 5000;
+
 /// The folder of a project.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Root {
@@ -38,8 +41,7 @@ impl Root {
 
     /// Whether a file below the root is one that `files` would find.
     pub fn holds(&self, path: &Path) -> bool {
-        let is_hidden = |part: &std::ffi::OsStr| part.as_encoded_bytes().starts_with(b".");
-        path.strip_prefix(&self.folder).is_ok_and(|inner| !inner.iter().any(is_hidden))
+        is_visible_in(&self.folder, path)
     }
 
     /// The projects that its files belong to now.
@@ -48,6 +50,26 @@ impl Root {
         roots.push(Root::of_folder(&self.folder));
         roots
     }
+}
+
+/// Whether the path is in the folder, by a way that has no hidden part.
+pub(crate) fn is_visible_in(folder: &Path, path: &Path) -> bool {
+    let is_hidden = |part: &std::ffi::OsStr| part.as_encoded_bytes().starts_with(b".");
+    path.strip_prefix(folder).is_ok_and(|inner| !inner.iter().any(is_hidden))
+}
+
+pub(crate) fn has_programs(folder: &Path) -> bool {
+    programs(&walk(folder)).next().is_some()
+}
+
+/// The names in a folder that a path to data may go on with, each with whether it is a folder. Files come first.
+pub fn entries(folder: &Path) -> Vec<(String, bool)> {
+    let found = walk(folder).max_depth(Some(1)).build().flatten().filter(|entry| entry.depth() == 1);
+    let data = found.filter(|entry| Language::of(entry.path()).is_none()).take(MOST_ENTRIES);
+    let mut entries: Vec<_> =
+        data.filter_map(|entry| Some((entry.file_name().to_str()?.to_owned(), entry.file_type()?.is_dir()))).collect();
+    entries.sort_by(|a, b| (a.1, &a.0).cmp(&(b.1, &b.0)));
+    entries
 }
 
 /// Hidden files are left out. What git ignores is not: a program does not change with how it is stored.

@@ -1,6 +1,7 @@
 //! Finds projects and loads every outside fact into the analysis: text, samples of data and the last run's counts.
 
 mod discovery;
+mod footprint;
 mod samples;
 mod watch;
 
@@ -12,9 +13,10 @@ use exl_model::report::LastRun;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use discovery::{Root, roots_under};
-pub use samples::{Depth, answer, depends_on, folders_read};
-pub use watch::Watcher;
+pub use discovery::{Root, entries, roots_under};
+pub use footprint::Footprint;
+pub use samples::{Depth, answer};
+pub use watch::{WatchResult, Watcher};
 
 #[derive(Default)]
 pub struct Workspace {
@@ -22,6 +24,8 @@ pub struct Workspace {
     projects: FxHashMap<Root, ProjectId>,
     /// Files whose text comes from the editor, and not from the disk.
     open: FxHashSet<PathBuf>,
+    /// The texts that are not on the disk. Each is a project of its own.
+    alone: FxHashMap<PathBuf, ProjectId>,
 }
 
 impl Workspace {
@@ -82,10 +86,21 @@ impl Workspace {
         self.projects.keys()
     }
 
+    pub fn has(&self, root: &Root) -> bool {
+        self.projects.contains_key(root)
+    }
+
     /// Takes a file's text from the editor until it is closed. Its project is loaded.
     pub fn open(&mut self, path: &Path, language: Language, text: &str) -> FileId {
         self.open.insert(path.to_owned());
         let project = self.load(&Root::of_file(path));
+        self.analysis.set_file(project, path, language, text)
+    }
+
+    /// Opens a text that has never been saved. Its path only says where its data is.
+    pub fn open_alone(&mut self, path: &Path, language: Language, text: &str) -> FileId {
+        let folder = path.parent().unwrap_or(path);
+        let project = *self.alone.entry(path.to_owned()).or_insert_with(|| self.analysis.add_project(folder));
         self.analysis.set_file(project, path, language, text)
     }
 
@@ -103,32 +118,41 @@ impl Workspace {
         }
     }
 
-    /// Follows changes on the disk to programs, settings, folders and the last run.
-    pub fn notice(&mut self, paths: &[PathBuf]) {
-        let mut is_reshaped = false;
-        for path in paths {
-            match Language::of(path) {
-                Some(Language::Settings) if path.is_file() != self.analysis.file(path).is_some() => is_reshaped = true,
-                Some(_) => self.refresh_file(path),
-                None if path.is_file() || path.extension().is_some() => {}
-                None => is_reshaped = true,
-            }
-        }
-        if is_reshaped {
+    /// Follows changes on the disk to programs, settings, folders and the last run. Whether any of them mattered.
+    pub fn notice(&mut self, paths: &[PathBuf]) -> bool {
+        let (programs, others): (Vec<_>, Vec<_>) = paths.iter().partition(|path| Language::of(path).is_some());
+        let is_new_or_gone = |path: &&PathBuf| {
+            Language::of(path) == Some(Language::Settings) && path.is_file() != self.analysis.file(path).is_some()
+        };
+        if programs.iter().any(is_new_or_gone) || self.moves_programs(&others) {
             self.reshape();
+            return true;
         }
-        for project in self.projects.values().copied().collect::<Vec<_>>() {
-            if paths.contains(&LastRun::path(&self.analysis.root(project))) {
-                self.load_last_run(project);
-            }
-        }
+        let closed: Vec<_> = programs.into_iter().filter(|path| !self.open.contains(*path)).collect();
+        closed.iter().for_each(|path| self.refresh_file(path));
+        let has_run = |root: &Root| others.iter().any(|path| LastRun::path(&root.folder).starts_with(path));
+        let run: Vec<_> = self.projects.iter().filter(|(root, _)| has_run(root)).map(|(_, id)| *id).collect();
+        run.iter().for_each(|project| self.load_last_run(*project));
+        !closed.is_empty() || !run.is_empty()
+    }
+
+    /// Whether one of these paths is a folder that has come or gone with programs in it.
+    fn moves_programs(&self, paths: &[&PathBuf]) -> bool {
+        let paths: FxHashSet<&Path> = paths.iter().map(|path| path.as_path()).filter(|path| !path.is_file()).collect();
+        let is_in_project = |path| self.roots().any(|root| root.has_settings && root.holds(path));
+        let is_moved = |path: &Path| path.ancestors().any(|folder| paths.contains(folder));
+        let mut known = self.projects.values().flat_map(|project| self.analysis.files(*project));
+        !paths.is_empty()
+            && (paths.iter().any(|path| is_in_project(path) && discovery::has_programs(path))
+                || self.roots().any(|root| is_moved(&root.folder))
+                || known.any(|file| is_moved(&self.analysis.path(file))))
     }
 
     fn refresh_file(&mut self, path: &Path) {
         let root = Root::of_file(path);
         match (self.projects.get(&root).copied(), self.analysis.file(path)) {
             _ if self.open.contains(path) => {}
-            (Some(project), _) if path.is_file() && root.holds(path) => {
+            (Some(project), _) if Language::of(path).is_some() && path.is_file() && root.holds(path) => {
                 self.set_from_disk(project, path, std::fs::read(path))
             }
             (_, Some(file)) => self.analysis.remove_file(file),

@@ -1,10 +1,8 @@
 //! Answers the analysis' requests for samples of data.
 
-use std::path::{Path, PathBuf};
-
 use exl_analysis::facts::{Facts, Request};
 use exl_analysis::{ProjectId, Role};
-use exl_model::source::{Input, Inspection};
+use exl_model::source::Inspection;
 use exl_model::wrangle::Extent;
 use rayon::prelude::*;
 
@@ -32,43 +30,6 @@ pub fn answer(request: Request, depth: Depth) -> Facts {
             Facts::Sample(source.clone(), exl_data::wrangle::sample(&source, extent))
         }
     }
-}
-
-/// For each path of a request, the part before any wildcard.
-fn stems(request: &Request) -> Vec<PathBuf> {
-    let stem = |folder: &Path, path: &str| {
-        let mut stem = folder.to_owned();
-        for part in Path::new(path)
-            .components()
-            .take_while(|part| !part.as_os_str().to_string_lossy().contains(['*', '?', '[']))
-        {
-            match part {
-                std::path::Component::ParentDir => _ = stem.pop(),
-                std::path::Component::CurDir => {}
-                _ => stem.push(part),
-            }
-        }
-        stem
-    };
-    let of_input =
-        |input: &Input| if let Input::File { folder, path } = input { Some(stem(folder, path)) } else { None };
-    match request {
-        Request::Inspect(source) => source.inputs.iter().filter_map(of_input).collect(),
-        Request::Sample(source) => source.paths.iter().map(|path| stem(&source.folder, path)).collect(),
-    }
-}
-
-/// Whether a change at this path may change the answer.
-pub fn depends_on(request: &Request, changed: &Path) -> bool {
-    stems(request).iter().any(|stem| changed.starts_with(stem) || stem.starts_with(changed))
-}
-
-/// The folders in which a request's files are, or would appear.
-pub fn folders_read(request: &Request) -> Vec<PathBuf> {
-    stems(request)
-        .iter()
-        .filter_map(|stem| stem.ancestors().find(|folder| folder.is_dir()).map(Path::to_owned))
-        .collect()
 }
 
 impl Workspace {

@@ -36,7 +36,6 @@ export interface Preview {
   total: number | null;
   passed?: boolean | null;
   notes: string[];
-  sources?: string[] | null;
 }
 
 export interface LineageNode {

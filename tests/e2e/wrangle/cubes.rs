@@ -64,8 +64,8 @@ fn a_preview_shows_the_first_records_beside_their_sources() {
     let sent = exl_executor::program_from_json(&serde_json::to_string(&program).unwrap()).unwrap();
     let expected = serde_json::json!({
         "name": "t",
-        "columns": [{"name": "source record", "type": "struct"}, {"name": "n", "type": "int"}],
-        "rows": [[r#"{"l":[1,2],"x":"a"}"#, 1], [r#"{"l":[1,2],"x":"a"}"#, 2], [r#"{"l":[3,4]}"#, 3]],
+        "columns": [{"name": "n", "type": "int"}, {"name": "source record", "type": "source"}],
+        "rows": [[1, r#"{"l":[1,2],"x":"a"}"#], [2, r#"{"l":[1,2],"x":"a"}"#], [3, r#"{"l":[3,4]}"#]],
         "total": 4,
         "notes": ["4 records from 3 source records"],
     });

@@ -35,8 +35,11 @@ impl Tables {
         if rows.is_empty() {
             columns.extend(self.table(name)?.columns.iter().map(|name| column(name, "null")));
         }
-        columns.insert(0, column("source record", "struct"));
-        rows.iter_mut().for_each(|row| row.resize(columns.len(), report::Cell::Null));
+        columns.push(column("source record", "source"));
+        for row in &mut rows {
+            row.resize(columns.len(), report::Cell::Null);
+            row.rotate_left(1);
+        }
         let read =
             format!("{}{}", if is_complete { "" } else { "the first " }, report::counted(sources, "source record"));
         let notes = vec![format!("{} from {read}", report::counted(total, "record"))];

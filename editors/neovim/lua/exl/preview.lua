@@ -47,12 +47,6 @@ end
 ---@param buffer integer
 ---@param preview table
 local function show(buffer, preview)
-  if server.optional(preview.sources) then
-    table.insert(preview.columns, { name = "source record", type = "string" })
-    for index, row in ipairs(preview.rows) do
-      table.insert(row, preview.sources[index] or "")
-    end
-  end
   pane.entitle(buffer, summarize(preview))
   local ends = draw(buffer, preview)
   local ascending_by

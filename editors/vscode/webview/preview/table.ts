@@ -12,13 +12,11 @@ export class Table {
   private readonly body = html("tbody");
   private readonly headings: HTMLElement[];
   private readonly writers: ((cell: Cell) => HTMLElement)[];
-  private readonly sources: Map<Cell[], string>;
   private order: { column: number; direction: 1 | -1 } | undefined;
   private unsorted: Cell[][] = [];
   private rows: Cell[][] = [];
 
-  constructor({ columns, rows, sources }: Preview) {
-    this.sources = new Map(sources ? rows.map((row, index) => [row, sources[index] ?? ""]) : []);
+  constructor({ columns, rows }: Preview) {
     this.writers = columns.map((column, index) =>
       cellWriter(
         column,
@@ -28,16 +26,16 @@ export class Table {
     this.headings = columns.map(({ name, type }, index) =>
       html(
         "th",
-        { className: NUMERIC.test(type) ? "numeric" : "" },
+        { className: classOf(type) },
         html(
           "button",
           { title: type, onclick: () => this.sortBy(index) },
           name,
-          type !== name && html("small", {}, type),
+          !name.startsWith(type) && html("small", {}, type),
         ),
       ),
     );
-    const head = html("tr", {}, ...this.headings, sources && html("th", { className: "source" }, "source record"));
+    const head = html("tr", {}, ...this.headings);
     this.element.append(html("table", {}, html("thead", {}, head), this.body));
   }
 
@@ -69,18 +67,22 @@ export class Table {
   private extend(): void {
     const start = this.body.childElementCount;
     for (const row of this.rows.slice(start, start + PAGE)) {
-      const source = this.sources.get(row);
       const cells = this.writers.map((write, index) => write(row[index] ?? null));
-      this.body.append(html("tr", {}, ...cells, source && html("td", { className: "source", title: source }, source)));
+      this.body.append(html("tr", {}, ...cells));
     }
   }
 }
 
+function classOf(type: string): string {
+  if (type === "source") return "source";
+  return NUMERIC.test(type) ? "numeric" : "";
+}
+
 function cellWriter({ type }: Column, cells: Cell[]): (cell: Cell) => HTMLElement {
   const format = type === "number" ? measureFormat(cells.filter((cell) => typeof cell === "number")) : String;
-  const alignment = NUMERIC.test(type) ? "numeric" : "";
+  const className = classOf(type);
   return (cell) => {
     const text = typeof cell === "number" ? format(cell) : String(cell);
-    return html("td", { className: cell === null ? `${alignment} null` : alignment, title: String(cell) }, text);
+    return html("td", { className: cell === null ? `${className} null` : className, title: String(cell) }, text);
   };
 }
