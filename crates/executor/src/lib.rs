@@ -4,6 +4,7 @@
 pub mod engines;
 mod error;
 mod evaluation;
+mod inputs;
 mod memory;
 mod meter;
 mod monitor;

@@ -16,8 +16,9 @@ use exl_model::step::{Activity, Step};
 use rustc_hash::FxHashSet;
 
 use crate::evaluation::Evaluation;
+use crate::inputs::Inputs;
 use crate::staging::{Staged, Staging};
-use crate::{Elsewhere, Error, Monitor, Result, input_files, record, sample, shown};
+use crate::{Elsewhere, Error, Monitor, Result, record, sample, shown};
 
 /// The rows of each result that are kept to be shown.
 const SAMPLE_ROWS: usize = 5;
@@ -67,14 +68,14 @@ pub fn run<'a>(
     monitor: &'a Monitor,
 ) -> Result<Outcome> {
     let program = graph.program;
-    let read = input_files(program)?;
+    let inputs = Inputs::new(program)?;
     let paths = Paths::new(program, options);
-    paths.check(program.files.iter().chain(&read))?;
+    paths.check(program.files.iter().chain(&inputs.files))?;
     let results = result_nodes(graph)?;
     let mut taken = results.clone();
     for (position, operands) in graph.assertions.iter().enumerate() {
-        let inputs = elsewhere.as_ref().and_then(|elsewhere| elsewhere.check_inputs(position));
-        taken.extend(inputs.as_ref().unwrap_or(operands));
+        let handed = elsewhere.as_ref().and_then(|elsewhere| elsewhere.check_inputs(position));
+        taken.extend(handed.as_ref().unwrap_or(operands));
     }
     let mut run = Run {
         program,
@@ -89,13 +90,15 @@ pub fn run<'a>(
         sheets: Vec::new(),
     };
     // Inside the pool, work that is too small to split runs without a hand-over to another thread.
-    rayon::scope(|_| {
+    let computed = rayon::scope(|_| {
         goals_in_order(graph, &results).into_iter().try_for_each(|goal| match goal {
             Goal::Assertion(position) => run.check(position),
             Goal::Result(position) => run.compute(position, results[position]),
         })
-    })?;
-    run.publish(&read, &options.out)
+    });
+    // A half-written file explains any other fault.
+    inputs.ensure_unchanged(program).and(computed)?;
+    run.publish(&inputs.files, &options.out)
 }
 
 pub(crate) fn result_nodes(graph: &Graph) -> Result<Vec<NodeId>> {

@@ -2,6 +2,8 @@
 
 mod aggregates;
 mod checks;
+#[cfg(unix)]
+mod hard_use;
 mod large;
 mod limits;
 mod publishing;

@@ -1,6 +1,6 @@
 //! Numbers, missing values, periods and keys.
 
-use super::{fails_with, project, reads, refuses, rows_of};
+use super::{fails_with, is_diagnosed, project, reads, refuses, rows_of};
 
 const BY_KEY: &str = r#"(k: text) -> v from "x.csv""#;
 const BY_DAY: &str = r#"(d: day) -> v from "x.csv""#;
@@ -59,7 +59,9 @@ fn a_pattern_reads_cells_and_headings() {
     refuses(BY_DAY, "d,v\n1/31/20,1\n", &["date = \"M/d/yy\""]);
     reads(&format!(r#"{BY_DAY} with (date = "M/d/yy")"#), "d,v\n1/2/20,1\n", "2020-01-02,1");
     reads(r#"(k: text, d: day) -> v from "x.csv" with (date = "M/d/yy")"#, "k,1/2/20\na,1\n", "a,2020-01-02,1");
-    refuses(&format!(r#"{BY_DAY} with (date = "dd/mm/yyyy")"#), "d,v\n01/02/2020,1\n", &["date-pattern"]);
+    let minutes =
+        project(&format!(r#"cube X{BY_DAY} with (date = "dd/mm/yyyy")"#), &[("x.csv", "d,v\n01/02/2020,1\n")]);
+    is_diagnosed(&minutes, "date-pattern", "`mm` means minutes");
 }
 
 #[test]

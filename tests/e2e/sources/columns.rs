@@ -1,6 +1,6 @@
 //! Finding the header and the columns, wide tables, and `where`.
 
-use super::{reads, refuses};
+use super::{is_diagnosed, project, reads, refuses};
 
 const BY_KEY: &str = r#"(k: text) -> v from "x.csv""#;
 
@@ -8,7 +8,8 @@ const BY_KEY: &str = r#"(k: text) -> v from "x.csv""#;
 fn an_exact_name_beats_a_loose_one() {
     reads(r#"(net_area: text) -> v from "x.csv""#, "Net-Area,V,v\na,1,2\n", "a,2");
     refuses(BY_KEY, "K,K,v\na,b,1\n", &["columns 1 and 2"]);
-    refuses(r#"(k: text) -> amount from "x.csv""#, "k,amuont\na,1\n", &["unknown-column", "did you mean \"amuont\""]);
+    let misspelt = project(r#"cube X(k: text) -> amount from "x.csv""#, &[("x.csv", "k,amuont\na,1\n")]);
+    is_diagnosed(&misspelt, "unknown-column", "did you mean \"amuont\"");
 }
 
 #[test]

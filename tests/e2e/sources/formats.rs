@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{fails_with, project, reads, refuses, rows_of};
+use super::{fails_with, is_diagnosed, project, reads, refuses, rows_of};
 use crate::sandbox::Sandbox;
 
 const SDMX: &str = "DATAFLOW,GEO: Area,TIME_PERIOD: Time,OBS_VALUE,UNIT_MULT\n\
@@ -64,7 +64,7 @@ fn encodings_are_never_guessed() {
 #[test]
 fn a_missing_file_suggests_a_near_one() {
     let sandbox = project(r#"cube X(k: text) -> v from "data/sale.csv""#, &[("data/sales.csv", "k,v\na,1\n")]);
-    fails_with(&sandbox, &["missing-source", "did you mean \"data/sales.csv\""]);
+    is_diagnosed(&sandbox, "missing-source", "did you mean \"data/sales.csv\"");
 }
 
 /// A project that reads one of the files in `files/`. Other programs wrote them, all from one table of three rows.

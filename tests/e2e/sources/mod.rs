@@ -36,6 +36,15 @@ fn fails_with(sandbox: &Sandbox, fragments: &[&str]) {
     }
 }
 
+/// A fault that a sample shows: `exl check` gives it this code, and a run has the same message.
+#[track_caller]
+fn is_diagnosed(sandbox: &Sandbox, code: &str, message: &str) {
+    let found: serde_json::Value = serde_json::from_str(&sandbox.fails(&["check", "--format", "json"]).stdout).unwrap();
+    assert_eq!(found[0]["code"], code);
+    assert!(found[0]["message"].as_str().unwrap().contains(message), "{found}");
+    fails_with(sandbox, &[message]);
+}
+
 #[track_caller]
 fn refuses(declaration: &str, file: &str, fragments: &[&str]) {
     fails_with(&project(&format!("cube X{declaration}"), &[("x.csv", file)]), fragments);

@@ -219,7 +219,8 @@ impl<'g> Printer<'g> {
         if let Op::Aggregate { function, groups } = &self.composition.graph[visit.id].op {
             let has_complete = groups.iter().any(|group| group.complete.is_some());
             let groups = groups.iter().map(|group| self.group(group, inner)).collect();
-            let formula = Formula::joined(operands.into_iter().map(|it| it.closed(true)), ", ", Binding::If);
+            let paired = |left, right| Formula::joined([left, right], ", ", Binding::If);
+            let formula = operands.into_iter().map(|it| it.closed(true)).reduce(paired).expect("it has an operand");
             return Measure { formula, aggregate: Some(Grouping { function, groups, has_complete }) };
         }
         let (formulas, aggregates): (Vec<_>, Vec<_>) =

@@ -17,9 +17,9 @@ use crate::project;
 const SETTLE: Duration = Duration::from_millis(150);
 
 /// A new file with one of these may be part of the program, match a glob, or be the one that was missing.
-const EXTENSIONS: [&str; 15] = [
+const EXTENSIONS: [&str; 17] = [
     "exl", "wrangle", "atlas", "toml", "csv", "tsv", "json", "jsonl", "ndjson", "xlsx", "xls", "ods", "parquet", "gz",
-    "zst",
+    "zst", "py", "r",
 ];
 
 pub fn watch(args: &Args) -> anyhow::Result<ExitCode> {
