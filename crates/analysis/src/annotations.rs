@@ -47,6 +47,8 @@ pub enum Expectation {
     /// A side of a comparison: a key or a cube.
     Comparand(Dims),
     Member(Dimension),
+    /// A period of this dimension, or a coarser one.
+    Period(Dimension),
     Type,
     /// A column of the declaration's data.
     Column,

@@ -60,7 +60,8 @@ impl Analysis {
             state.touched.insert(file);
             file
         });
-        if state.files[file].text != text || !state.files[file].faults.is_empty() {
+        let File { text: old, chunks, faults, .. } = &state.files[file];
+        if old != text || chunks.is_empty() || !faults.is_empty() {
             let whole = Span::new(0, state.files[file].text.len_bytes());
             self.edit(file, whole, text);
         }

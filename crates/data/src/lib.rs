@@ -21,7 +21,7 @@ pub mod write;
 pub use error::{Error, Result};
 pub use file::{DataFile, Format, Progress};
 pub use formats::open_table;
-pub use inspect::inspect;
+pub use inspect::{contents, inspect};
 pub use propose::{Proposal, propose};
 pub use read::{Batch, Dictionary, NoTables, Provider, Reader};
 pub use table::{Cell, Part, Rows, Table};

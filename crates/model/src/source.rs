@@ -165,6 +165,18 @@ pub struct Inspection {
     pub members: Vec<Vec<Member>>,
     /// Faults in the declaration or in the shape of a file. A bad cell is left for the run to report.
     pub problems: Vec<SourceProblem>,
+    /// What the columns of the first file hold, whatever the declaration says. Only the editor asks for it.
+    pub contents: Vec<ColumnSample>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ColumnSample {
+    pub heading: String,
+    /// The name and the type that it would have as a dimension.
+    pub dimension: Dimension,
+    pub could_be_measure: bool,
+    /// Some of its distinct cells, sorted. None if they are fractions.
+    pub cells: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -24,7 +24,10 @@ pub fn answer(request: Request, depth: Depth) -> Facts {
         Request::Inspect(source) if depth == Depth::Needed && source.structure.is_some() => {
             Facts::Inspection(source, Inspection::default())
         }
-        Request::Inspect(source) => Facts::Inspection(source.clone(), exl_data::inspect(&source)),
+        Request::Inspect(source) => {
+            let contents = (depth == Depth::Sample).then(|| exl_data::contents(&source)).flatten().unwrap_or_default();
+            Facts::Inspection(source.clone(), Inspection { contents, ..exl_data::inspect(&source) })
+        }
         Request::Sample(source) => {
             let extent = if depth == Depth::Whole { Extent::Whole } else { Extent::Bounded };
             Facts::Sample(source.clone(), exl_data::wrangle::sample(&source, extent))

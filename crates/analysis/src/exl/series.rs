@@ -4,7 +4,7 @@ use exl_model::diagnostic::{Code, Diagnostic};
 use exl_model::expr::{NodeId, Op, Series, Stl, StlPart};
 use exl_model::operator::{Operator, SeriesKind};
 use exl_model::period::{Frequency, Period};
-use exl_model::schema::DimType;
+use exl_model::schema::{DimType, Dimension};
 use exl_syntax::ast::ExprKind;
 
 use super::arguments::Arguments;
@@ -25,7 +25,7 @@ impl<'db> Checker<'db> {
         let node = self.cube(operands[0]);
         let help = "a series is a cube's values along its only time dimension";
         let time = node.and_then(|node| self.time_dimension((operands[0], node), operator.name, help));
-        let frequency = time.and_then(|time| time.ty.frequency());
+        let frequency = time.as_ref().and_then(|time| time.ty.frequency());
         let series = match kind {
             SeriesKind::CumSum => Series::CumSum { within: self.within(arguments.within, frequency)? },
             SeriesKind::CumProd => Series::CumProd { within: self.within(arguments.within, frequency)? },
@@ -36,7 +36,7 @@ impl<'db> Checker<'db> {
             SeriesKind::Interpolate => Series::Interpolate { max_gap: self.optional_count(arguments, "max_gap", 0)? },
             SeriesKind::Densify => Series::Densify(self.number(operands[1], "the default")?.into()),
             SeriesKind::LatestRun => Series::LatestRun,
-            SeriesKind::Rebase => Series::Rebase(self.base_period(operands[1], frequency)?),
+            SeriesKind::Rebase => Series::Rebase(self.base_period(operands[1], time)?),
             SeriesKind::Trend => Series::Trend,
             SeriesKind::Stl(part) => Series::Stl(self.stl(at, part, arguments, frequency)?),
         };
@@ -67,9 +67,12 @@ impl<'db> Checker<'db> {
         Some(Some(frequency))
     }
 
-    fn base_period(&mut self, at: At<'db>, own: Option<Frequency>) -> Option<Period> {
+    fn base_period(&mut self, at: At<'db>, time: Option<Dimension>) -> Option<Period> {
+        if let Some(time) = &time {
+            self.expect(at, || Expectation::Period(time.clone()));
+        }
         let value = self.value(at, &Keys::NONE)?;
-        let own = own?;
+        let own = time?.ty.frequency()?;
         period_of(&value).filter(|period| period.frequency >= own).or_else(|| {
             let message =
                 format!("the base must be a {} such as \"{}\", or a coarser period", own.name(), own.example());

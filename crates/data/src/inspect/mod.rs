@@ -1,5 +1,6 @@
 //! What a bounded sample of a source shows.
 
+mod contents;
 mod infer;
 mod profile;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeSet;
 use exl_model::schema::Member;
 use exl_model::source::{Input, Inspection, Source, SourcePart, Structure};
 
+pub use self::contents::contents;
 pub(crate) use self::infer::snake_case;
 use crate::formats::{Extent, Opened};
 use crate::read::{self, Reader};

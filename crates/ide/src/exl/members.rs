@@ -3,18 +3,17 @@
 use std::collections::BTreeSet;
 
 use exl_analysis::facts::Facts;
-use exl_analysis::meaning::Meaning;
-use exl_analysis::{ChunkId, Product};
+use exl_analysis::{Chunk, Product};
 use exl_model::Name;
 use exl_model::condition::KeyExpr;
 use exl_model::diagnostic::Namespace;
 use exl_model::expr::{Expr, NodeId, Op};
 use exl_model::schema::{DimType, Dimension, Member};
-use exl_model::source::{Column, Input, Source, Value};
-use exl_model::wrangle::Kind as TypeKind;
+use exl_model::source::{Column, Input, Source, Value, ValuesRow};
 use rustc_hash::FxHashSet;
 
 use super::Document;
+use super::columns::column;
 
 /// The most statements that one search looks at.
 const REACH: usize = 500;
@@ -63,8 +62,8 @@ impl Search<'_> {
         };
         match (origin, self.document.analysis.checked(chunk.id).product.as_ref()?) {
             (Origin::Dimension { dimension, .. }, Product::Derived(expr)) => self.through(expr, dimension),
-            (Origin::Dimension { dimension, .. }, Product::Source(source)) => self.keys(chunk.id, source, dimension)?,
-            (Origin::Mapping(_), Product::Mapping(source)) => self.mapped(source),
+            (Origin::Dimension { dimension, .. }, Product::Source(source)) => self.keys(&chunk, source, dimension)?,
+            (Origin::Mapping(_), Product::Mapping(source)) => self.mapped(&chunk, source)?,
             _ => {}
         }
         Some(())
@@ -91,40 +90,36 @@ impl Search<'_> {
         }
     }
 
-    fn keys(&mut self, chunk: ChunkId, source: &Source, dimension: &str) -> Option<()> {
+    fn keys(&mut self, chunk: &Chunk, source: &Source, dimension: &str) -> Option<()> {
         let structure = source.structure.as_ref()?;
         let position = structure.dims().position(dimension)?;
-        if let Some(Facts::Inspection(_, inspection)) = self.document.analysis.facts(chunk).as_deref() {
-            self.found.extend(inspection.members.get(position).into_iter().flatten().cloned());
-        }
-        for input in &source.inputs {
-            match (input, &structure.keys[position].column) {
-                (Input::Values(rows), _) => self.found.extend(rows.iter().map(|row| row.key[position].clone())),
-                (Input::Wrangled(table), Column::Named(column)) => self.examples(table, column),
-                (Input::Wrangled(table), Column::Implied) => self.examples(table, dimension),
-                _ => {}
-            }
+        self.found.extend(rows(source).map(|row| row.key[position].clone()));
+        match self.document.analysis.facts(chunk.id).as_deref() {
+            Some(Facts::Inspection(_, inspection)) => self.found.extend(inspection.members.get(position)?.clone()),
+            _ => self.texts(chunk, &structure.keys[position].column, dimension),
         }
         Some(())
     }
 
-    fn examples(&mut self, table: &str, column: &str) {
-        let Meaning::Table(record) = self.document.meaning(Namespace::Table, table) else { return };
-        let fields = record.fields().into_iter().flat_map(|fields| &fields.named);
-        let texts = fields.filter(|field| field.name == column && field.ty.kind == TypeKind::String);
-        let whole = texts.flat_map(|field| field.ty.examples.iter()).filter(|example| !example.ends_with('…'));
-        self.found.extend(whole.map(|example| Member::Text(example.trim().into())));
+    fn mapped(&mut self, chunk: &Chunk, source: &Source) -> Option<()> {
+        self.found.extend(rows(source).filter_map(|row| match &row.value {
+            Value::Member(member) => Some(member.clone()),
+            Value::Number(_) => None,
+        }));
+        let measure = &source.structure.as_ref()?.measure;
+        self.texts(chunk, &measure.column, &measure.name);
+        Some(())
     }
 
-    fn mapped(&mut self, source: &Source) {
-        for input in &source.inputs {
-            let Input::Values(rows) = input else { continue };
-            self.found.extend(rows.iter().filter_map(|row| match &row.value {
-                Value::Member(member) => Some(member.clone()),
-                Value::Number(_) => None,
-            }));
-        }
+    fn texts(&mut self, chunk: &Chunk, written: &Column, field: &str) {
+        let heading = if let Column::Named(heading) = written { heading } else { field };
+        let cells = column(self.document, chunk, heading).into_iter().flat_map(|column| column.cells);
+        self.found.extend(cells.map(|cell| Member::Text(cell.into())));
     }
+}
+
+fn rows(source: &Source) -> impl Iterator<Item = &ValuesRow> {
+    source.inputs.iter().flat_map(|input| if let Input::Values(rows) = input { rows.as_slice() } else { &[] })
 }
 
 fn without_roll_ups(key: &KeyExpr) -> &KeyExpr {

@@ -1,6 +1,7 @@
 //! Editor features in an EXL file. Spans count from the start of a statement's chunk until they are answered.
 
 mod brackets;
+mod columns;
 mod compiled;
 mod completion;
 mod composed;
@@ -15,6 +16,8 @@ mod names;
 mod outline;
 mod signature;
 mod spot;
+#[cfg(test)]
+mod tests;
 
 use exl_analysis::meaning::Meaning;
 use exl_analysis::{Analysis, Chunk, ChunkId, FileId, ProjectId, Role};

@@ -1,17 +1,18 @@
 //! Completion in a `cube` or a `mapping`, from its tokens and what is known of its data.
 
-use exl_analysis::facts::Facts;
 use exl_analysis::meaning::Meaning;
 use exl_model::diagnostic::{Namespace, Span};
 use exl_model::names::{self, written};
 use exl_model::operator::{Builtin, OPERATORS};
-use exl_model::source::Inspection;
+use exl_model::schema::DimType;
+use exl_model::source::{ColumnSample, matching_columns};
 use exl_syntax::lexer::{self, Kind as TokenKind, Token};
 use exl_syntax::options::OPTIONS;
-use exl_syntax::scan;
 
 use super::offer::Offer;
 use super::words::{keyword, operator_item};
+use crate::exl::columns::{column, columns};
+use crate::markdown::abridged;
 use crate::types::{Completion, Kind};
 
 const CLAUSES: [&str; 3] = ["where", "combine", "with"];
@@ -41,7 +42,8 @@ pub(super) fn complete(offer: &mut Offer) {
         }
         ("->", "=") => offer.quoted_columns(),
         ("" | "->", "(" | ",") if spot.nesting.innermost().opened_after == "=" => offer.quoted_columns(),
-        ("", "(" | ",") | ("->", "->") => offer.fields(),
+        ("", "(" | ",") => offer.fields(false),
+        ("->", "->") => offer.fields(true),
         ("from", "from" | ",") if is_outermost => offer.sources(),
         ("where", _) => offer.row_filter(),
         ("combine", "combine") => offer.aggregates(),
@@ -63,42 +65,36 @@ impl Offer<'_> {
         self.add(CLAUSES.into_iter().filter(lacks).filter(fits).map(item));
     }
 
-    /// The latest sample of the declaration's files, which outlasts the typing that breaks it.
-    fn inspected<T>(&self, read: impl FnOnce(&Inspection) -> T) -> Option<T> {
-        match self.document.analysis.facts(self.spot.site.chunk.id).as_deref() {
-            Some(Facts::Inspection(_, inspection)) => Some(read(inspection)),
-            _ => None,
-        }
-    }
-
-    fn columns(&self) -> Vec<String> {
-        let mut columns = self.inspected(|inspection| inspection.columns.clone()).unwrap_or_default();
-        let mentions = scan::outline(&self.spot.site.text).mentions;
-        if let Some(table) = mentions.iter().find(|mention| mention.namespace == Namespace::Table)
-            && let Meaning::Table(record) = self.document.meaning(Namespace::Table, &table.name)
-        {
-            columns = record.fields().into_iter().flat_map(|fields| fields.names()).map(str::to_owned).collect();
-        }
-        columns
+    fn headings(&self) -> Vec<String> {
+        columns(self.document, &self.spot.site.chunk).into_iter().map(|column| column.heading).collect()
     }
 
     fn quoted_columns(&mut self) {
-        self.strings(self.columns(), Kind::Field);
+        self.strings(self.headings(), Kind::Field);
     }
 
-    /// The columns as the names of dimensions or of the measure, less those that the structure has.
-    fn fields(&mut self) {
-        let is_gap = |character: char| character.is_whitespace() || character == '-';
-        let used: Vec<&str> = self.spot.before.iter().map(|token| token.text.trim_matches('"')).collect();
-        let item = |column: String| {
-            let words: Vec<&str> = column.split(is_gap).filter(|word| !word.is_empty()).collect();
-            let name = words.join("_").to_lowercase();
-            let is_new = !used.contains(&name.as_str()) && !used.contains(&column.as_str()) && !name.contains('`');
-            let item = Completion::new(&name, Kind::Field).with_insert(written(&name));
-            is_new.then(|| item.with_detail(format!("the column {}", names::quoted(&column))))
+    /// The columns that the structure does not have yet, each written out as a dimension or as the measure.
+    fn fields(&mut self, is_measure: bool) {
+        let others = lexer::code_tokens(&self.spot.site.text).take_while(|token| token.text != "from");
+        let others = others.skip(2).filter(|token| Some(*token) != self.spot.current);
+        let used: Vec<&str> = others.map(|token| token.text.trim_matches(['"', '`'])).collect();
+        let is_only_name = self.is_before(":") || self.is_before("=");
+        let item = |ColumnSample { heading, dimension, could_be_measure, cells }: ColumnSample| {
+            let is_key = !could_be_measure || dimension.ty == DimType::Int;
+            let is_taken = used.contains(&heading.as_str()) || used.contains(&dimension.name.as_str());
+            let is_named = dimension.name.starts_with(names::is_name_start) && !heading.contains(['\n', '\r']);
+            if is_taken || !is_named || !if is_measure { could_be_measure } else { is_key && dimension.name != "value" }
+            {
+                return None;
+            }
+            let mut label =
+                if is_measure || is_only_name { written(&dimension.name).into() } else { dimension.to_string() };
+            if !is_only_name && matching_columns(&dimension.name, &[&heading]).is_empty() {
+                label += &format!(" = {}", names::quoted(&heading));
+            }
+            Some(Completion { detail: examples(&cells), ..Completion::new(label, Kind::Field) })
         };
-        let columns = self.narrowed(self.columns());
-        self.add(columns.into_iter().filter_map(item));
+        self.add(columns(self.document, &self.spot.site.chunk).into_iter().filter_map(item));
     }
 
     fn sources(&mut self) {
@@ -126,27 +122,24 @@ impl Offer<'_> {
             if spot.is_in_string() {
                 return self.quoted_columns();
             }
-            let item = |column: String| {
-                let is_plain = written(&column) == column;
-                let insert = if is_plain { column.clone() } else { names::quoted(&column) };
-                Completion::new(column, Kind::Field).with_insert(insert)
+            let item = |ColumnSample { heading, cells, .. }| {
+                let insert = if written(&heading) == heading { heading.clone() } else { names::quoted(&heading) };
+                Completion { detail: examples(&cells), ..Completion::new(heading, Kind::Field).with_insert(insert) }
             };
-            let columns = self.narrowed(self.columns());
-            self.add(columns.into_iter().map(item));
+            self.add(columns(self.document, &spot.site.chunk).into_iter().map(item));
             return self.keywords(&["not"]);
         }
         let from_comparison = spot.before.iter().rev().skip_while(|token| !is_comparison(token.text));
-        let column = from_comparison.skip(1).find(|token| token.text != "not").map(|token| match token.kind {
+        let name = from_comparison.skip(1).find(|token| token.text != "not").map(|token| match token.kind {
             TokenKind::String => lexer::text_of(token.text),
             _ => lexer::name_of(token.text).to_string(),
         });
-        if let Some(column) = column.filter(|_| spot.back(1) != "in") {
-            self.cells(&column);
+        if let Some(name) = name.filter(|_| spot.back(1) != "in") {
+            let cells = column(self.document, &spot.site.chunk, &name).into_iter().flat_map(|column| column.cells);
+            self.strings(cells, Kind::Member);
             self.parameters(None);
         }
     }
-
-    fn cells(&mut self, _column: &str) {}
 
     fn aggregates(&mut self) {
         let takes_one = |builtin: &Builtin| matches!(builtin, Builtin::Aggregate(function) if !function.is_paired());
@@ -177,4 +170,10 @@ impl Offer<'_> {
         };
         self.strings(texts.iter().copied(), Kind::Member);
     }
+}
+
+/// The first few cells, to show beside a column's name.
+fn examples(cells: &[String]) -> Option<String> {
+    let shown = cells.iter().take(12).map(|cell| cell.replace(char::is_control, " ")).collect::<Vec<_>>().join(", ");
+    (!shown.is_empty()).then(|| abridged(&shown, 32))
 }

@@ -5,6 +5,7 @@ use exl_analysis::meaning::Meaning;
 use exl_model::diagnostic::Namespace;
 use exl_model::names::written;
 use exl_model::operator::{Builtin, Class, OPERATORS, Operator};
+use exl_model::period::Frequency;
 use exl_model::schema::{DimType, Dimension, Dims};
 use exl_syntax::lexer::{self, Kind as TokenKind};
 use exl_syntax::scan::Head;
@@ -97,6 +98,7 @@ impl Offer<'_> {
     }
 
     fn value(&mut self) {
+        self.locals();
         let Some(Expected { expectation, operands }) = expected(self.document, self.spot, "") else {
             return self.any_value();
         };
@@ -108,25 +110,33 @@ impl Offer<'_> {
                 self.functions_of(&dims);
                 self.operators(|operator| operator.builtin == Builtin::Defined);
                 self.keywords(&["not"]);
-                return self.any_value();
+                self.any_value();
             }
             Expectation::Member(dimension) => {
                 self.members(&members(self.document, &operands, &dimension), dimension.ty);
                 self.parameters(Some(dimension.ty));
             }
-            Expectation::Words(words) => return self.add(words.iter().map(|word| Completion::keyword(word))),
+            Expectation::Period(time) => {
+                let year = Dimension::new(time.name.clone(), DimType::Time(Frequency::Year));
+                let mut periods = members(self.document, &operands, &year);
+                periods.extend(members(self.document, &operands, &time).into_iter().filter(|_| time != year));
+                self.strings(periods.iter().map(ToString::to_string), Kind::Member);
+                self.parameters(None);
+            }
+            Expectation::Words(words) => self.add(words.iter().map(|word| Completion::keyword(word))),
             _ => {}
         }
-        self.locals();
     }
 
     fn any_value(&mut self) {
-        self.locals();
         if head(&self.spot.site.chunk) == Head::Param {
             return self.parameters(None);
         } else if self.takes_constant() {
-            return self
-                .definitions(Namespace::Cube, |_, it| matches!(it, Meaning::Constant(_) | Meaning::Parameter(_)));
+            let is_number = |meaning: &Meaning| match meaning {
+                Meaning::Parameter(parameter) => matches!(parameter.value.type_name(), "number" | "int"),
+                other => matches!(other, Meaning::Constant(_)),
+            };
+            return self.definitions(Namespace::Cube, |_, meaning| is_number(meaning));
         }
         self.definitions(Namespace::Cube, |_, _| true);
         self.definitions(Namespace::Function, |chunk, _| head(chunk) != Head::Mapping);
@@ -138,12 +148,9 @@ impl Offer<'_> {
     fn takes_constant(&self) -> bool {
         let level = self.spot.nesting.innermost();
         level.operator().is_some_and(|operator| match operator.builtin {
-            Builtin::Series(_)
-            | Builtin::Shift
-            | Builtin::Quantile
-            | Builtin::Outer
-            | Builtin::Extend
-            | Builtin::Left => level.position() > 0,
+            Builtin::Series(_) | Builtin::Shift | Builtin::Quantile | Builtin::Outer | Builtin::Left => {
+                level.position() > 0
+            }
             _ => operator.parameters.get(level.position()) == Some(&"digits"),
         })
     }
@@ -187,18 +194,19 @@ impl Offer<'_> {
             return self.keywords(if dims.times().next().is_some() { &["complete"] } else { &[] });
         }
         let mapping = level.function.as_ref().map(|name| self.document.meaning(Namespace::Function, name));
-        self.dimensions(dims, |ty| match (level.operator(), &mapping) {
+        let fits = |ty| match (level.operator(), &mapping) {
             (Some(operator), _) => takes(operator, ty),
             (_, Some(Meaning::Mapping(mapping))) => mapping.dims.get(level.position()).is_none_or(|own| own.ty == ty),
             _ => true,
-        });
-        self.mappings(dims);
+        };
+        self.dimensions(dims, fits);
+        self.mappings(dims, fits);
     }
 
     /// The roll-ups, mappings and other functions that these dimensions can go into.
     fn functions_of(&mut self, dims: &Dims) {
         self.roll_ups(dims);
-        self.mappings(dims);
+        self.mappings(dims, |_| true);
         self.operators(|operator| match operator.builtin {
             _ if operator.class() != Class::Key || operator.builtin == Builtin::Defined => false,
             // The operand is not known, as in a `def`.
@@ -220,11 +228,11 @@ impl Offer<'_> {
     }
 
     /// Those whose dimensions' types are among these. One whose dimensions are all here comes with its arguments.
-    fn mappings(&mut self, dims: &Dims) {
+    fn mappings(&mut self, dims: &Dims, gives: impl Fn(DimType) -> bool) {
         let fits = |own: &Dimension| dims.is_empty() || dims.iter().any(|dimension| dimension.ty == own.ty);
         let first = self.list.items.len();
         self.definitions(Namespace::Function, |_, meaning| match meaning {
-            Meaning::Mapping(mapping) => mapping.dims.iter().all(fits),
+            Meaning::Mapping(mapping) => gives(mapping.ty) && mapping.dims.iter().all(fits),
             _ => false,
         });
         for item in self.list.items[first..].iter_mut().filter(|item| item.snippet.is_some()) {

@@ -3,7 +3,7 @@
 mod definitions;
 
 use exl_analysis::Chunk;
-use exl_analysis::annotations::Symbol;
+use exl_analysis::annotations::{Expectation, Symbol};
 use exl_compile::Target;
 use exl_model::diagnostic::Span;
 use exl_model::operator::Operator;
@@ -14,6 +14,7 @@ use exl_syntax::lexer::{self, Kind};
 use exl_syntax::options::OPTIONS;
 
 use super::Document;
+use super::columns::column;
 use super::definition::origins;
 use super::describe::{operator_documentation, own_name};
 use super::keywords::{explanation, type_explanation};
@@ -30,7 +31,7 @@ pub(super) fn hover(document: Document, offset: usize, target: Target) -> Option
     let (chunk, offset) = document.chunk_at(offset)?;
     let (span, sections) = match name_at(document.analysis, &chunk, offset) {
         Some((span, symbol)) => (span, of_name(document, &chunk, span, symbol, target)?),
-        None => of_token(document, &chunk, offset)?,
+        None => of_column(document, &chunk, offset).or_else(|| of_token(document, &chunk, offset))?,
     };
     Some(Hover { span: span.shifted(chunk.start), markdown: markdown::sections(sections) })
 }
@@ -102,6 +103,20 @@ fn sampled(members: &[Member]) -> Option<String> {
             format!("{}{}", listed.join(", "), if members.len() > MEMBERS_SHOWN { ", …" } else { "" })
         }
     })
+}
+
+fn of_column(document: Document, chunk: &Chunk, offset: usize) -> Option<(Span, Vec<String>)> {
+    let annotations = document.analysis.annotations(chunk.id);
+    annotations
+        .expectations
+        .iter()
+        .find(|(span, expected)| *expected == Expectation::Column && span.touches(offset))?;
+    let token = ranges::token_at(lexer::tokens(&chunk.text), offset)?;
+    let name = if token.kind == Kind::String { lexer::text_of(token.text).into() } else { lexer::name_of(token.text) };
+    let column = column(document, chunk, &name)?;
+    let cells: Vec<Member> = column.cells.iter().map(|cell| Member::Text(cell.into())).collect();
+    let cells = sampled(&cells).map(|cells| format!("In the sample: {cells}"));
+    Some((token.span(), vec![format!("The column {}.", code(&column.heading)), cells.unwrap_or_default()]))
 }
 
 fn of_token(document: Document, chunk: &Chunk, offset: usize) -> Option<(Span, Vec<String>)> {
