@@ -39,5 +39,7 @@ pub fn contents(source: &Source) -> Option<Vec<ColumnSample>> {
             cells: distinct.into_iter().collect(),
         }
     };
-    Some(headings.into_iter().enumerate().filter(|(_, heading)| !heading.is_empty()).take(COLUMNS).map(sample).collect())
+    Some(
+        headings.into_iter().enumerate().filter(|(_, heading)| !heading.is_empty()).take(COLUMNS).map(sample).collect(),
+    )
 }

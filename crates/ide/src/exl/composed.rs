@@ -23,8 +23,9 @@ pub(crate) struct Composed<'a> {
 
 /// Where a derived cube's value is computed.
 pub(crate) enum Placement {
-    /// With the reason.
-    Materialized(String),
+    Materialized(Reason),
+    /// Materialized for this many statements, more than the neighbourhood holds.
+    WidelyUsed(usize),
     /// Without a name, that statement lies beyond the neighbourhood.
     ComposedInto(Option<Name>),
     /// Another name for this cube's value.
@@ -42,14 +43,21 @@ pub(super) struct Part {
 }
 
 impl Placement {
-    pub fn reason(self) -> Option<String> {
-        if let Placement::Materialized(reason) = self { Some(reason) } else { None }
+    /// Why it is materialized.
+    pub fn reason(&self) -> Option<String> {
+        match self {
+            Placement::Materialized(reason) => Some(reason.to_string()),
+            Placement::WidelyUsed(users) => Some(format!("{} statements use it", grouped(*users as u64))),
+            _ => None,
+        }
     }
 
     /// A sentence without its full stop. `shown` writes a name.
     pub fn sentence(&self, shown: impl Fn(&str) -> String) -> String {
         match self {
-            Placement::Materialized(reason) => format!("Materialized: {reason}"),
+            Placement::Materialized(_) | Placement::WidelyUsed(_) => {
+                format!("Materialized: {}", self.reason().unwrap_or_default())
+            }
             Placement::ComposedInto(Some(user)) => format!("Composed into {}, so it is not stored", shown(user)),
             Placement::ComposedInto(None) => "Composed into the statement that uses it, so it is not stored".into(),
             Placement::SameAs(other) => format!("The same as {}, and computed once", shown(other)),
@@ -98,16 +106,16 @@ impl<'a> Composed<'a> {
         let root = self.composition.graph.cube(name)?;
         let relation = self.composition.relation(root);
         Some(match self.composition.fate(root) {
-            _ if self.analysis.is_result(chunk.id) => Placement::Materialized(Reason::Result.to_string()),
+            _ if self.analysis.is_result(chunk.id) => Placement::Materialized(Reason::Result),
             Fate::Inlined => Placement::Inlined,
             _ if relation.is_some_and(|relation| relation != name) => Placement::SameAs(relation?.clone()),
             // The neighbourhood also keeps as a result whatever is used outside it, or not at all.
             Fate::Materialized(Reason::Result) => match self.analysis.user_count(chunk.id) {
                 0 => Placement::Unused,
                 1 => Placement::ComposedInto(None),
-                users => Placement::Materialized(format!("{} statements use it", grouped(users as u64))),
+                users => Placement::WidelyUsed(users),
             },
-            Fate::Materialized(reason) => Placement::Materialized(reason.to_string()),
+            Fate::Materialized(reason) => Placement::Materialized(reason.clone()),
             Fate::ComposedInto(target) => Placement::ComposedInto(self.holder(target)),
             Fate::Given | Fate::Outside => return None,
         })

@@ -13,7 +13,7 @@ use crate::markdown;
 use crate::types::Kind;
 
 /// What follows a name in a list.
-pub(crate) fn detail(meaning: &Meaning) -> Option<String> {
+pub(super) fn detail(meaning: &Meaning) -> Option<String> {
     Some(match meaning {
         Meaning::Cube(dims) => dims.to_string(),
         Meaning::Constant(number) => format!("= {number}"),
@@ -38,7 +38,7 @@ pub(super) fn parameters(meaning: &Meaning) -> Option<Vec<String>> {
 }
 
 /// The names, with a type only where it is a frequency that the name does not tell.
-pub(super) fn brief(dims: &Dims) -> String {
+pub(crate) fn brief(dims: &Dims) -> String {
     let brief = |dimension: &Dimension| match dimension.ty.frequency() {
         Some(frequency) if frequency.name() != dimension.name => dimension.to_string(),
         _ => names::written(&dimension.name).into(),

@@ -10,6 +10,7 @@ use exl_syntax::print;
 use exl_syntax::scan::Head;
 use rustc_hash::FxHashMap;
 
+use super::composed::Part;
 use super::describe::{brief, own_name};
 use super::{Composed, Document, Placement, head};
 use crate::markdown::abridged;
@@ -67,13 +68,35 @@ fn dimensions(document: Document, chunk: &Chunk, statement: &Statement) -> Optio
 }
 
 fn materializations(composed: &Composed, chunk: &Chunk, offset: usize) -> Vec<InlayHint> {
-    let hint = |label: String| InlayHint { offset, kind: HintKind::Materialization, label, tooltip: None };
-    let own = composed.placement(chunk).and_then(Placement::reason).map(|reason| format!(" materialized: {reason}"));
+    let hint = |label, tooltip| InlayHint { offset, kind: HintKind::Materialization, label, tooltip: Some(tooltip) };
+    let own = composed.placement(chunk).and_then(|placement| {
+        let label = match &placement {
+            Placement::Materialized(Reason::Result) => " result".into(),
+            Placement::Materialized(reason) => format!(" stored: {}", briefly(reason)),
+            Placement::WidelyUsed(users) => format!(" stored: {}", counted(*users as u64, "user")),
+            _ => return None,
+        };
+        Some(hint(label, placement.sentence(str::to_owned)))
+    });
     // That a series operator stands alone is plain from the text. Hover lists those parts.
     let parts = composed.parts(chunk).into_iter();
     let parts = parts.filter(|part| !matches!(part.reason, Reason::WholeSeries(_) | Reason::OperandOf(_)));
-    let parts = parts.take(MOST_PARTS).map(|part| format!(" {} materialized: {}", part.label, part.reason));
-    own.into_iter().chain(parts).map(hint).collect()
+    let parts = parts.take(MOST_PARTS).map(|Part { label, reason, .. }| {
+        hint(format!(" {label} stored: {}", briefly(&reason)), format!("{label} is materialized: {reason}"))
+    });
+    own.into_iter().chain(parts).collect()
+}
+
+/// Editors cut long hints short.
+fn briefly(reason: &Reason) -> String {
+    match reason {
+        Reason::Shared(uses) => format!("used {uses} times"),
+        Reason::WholeSeries(operator) => operator.to_string(),
+        Reason::OperandOf(operator) => format!("for {operator}"),
+        Reason::LacksDimension { dimension, .. } => format!("lacks {dimension}"),
+        Reason::SecondAggregate => "second aggregate".into(),
+        other => other.to_string(),
+    }
 }
 
 /// The last run's reports, by name.

@@ -26,7 +26,7 @@ use exl_model::diagnostic::{Namespace, Span};
 use exl_syntax::scan::Head;
 
 pub(crate) use self::composed::{Composed, Placement};
-pub(crate) use self::describe::detail;
+pub(crate) use self::describe::brief;
 pub(crate) use self::names::names_in;
 pub(crate) use self::outline::symbol;
 use crate::language::Features;

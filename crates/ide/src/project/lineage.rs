@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use exl_analysis::meaning::Meaning;
+use exl_analysis::meaning::{MappingType, Meaning};
 use exl_analysis::{Analysis, Chunk, ChunkId, FileId, Role};
 use exl_mappings::{Composition, Graph};
 use exl_model::diagnostic::Namespace;
@@ -10,7 +10,7 @@ use exl_syntax::scan::Head;
 use rustc_hash::FxHashMap;
 
 use super::name_location;
-use crate::exl::{Composed, Placement, detail};
+use crate::exl::{Composed, Placement, brief};
 use crate::types::{Lineage, LineageNode};
 
 const MOST_NODES: usize = 300;
@@ -35,14 +35,17 @@ pub fn lineage(analysis: &Analysis, file: FileId, offset: Option<usize>) -> Line
             id: ids[&chunk.id],
             name: chunk.name.as_ref()?.1.to_string(),
             kind: kind(analysis, chunk)?,
-            detail: detail(&analysis.last_meaning(chunk.id)).unwrap_or_default(),
+            detail: match analysis.last_meaning(chunk.id) {
+                Meaning::Cube(dims) | Meaning::Mapping(MappingType { dims, .. }) => brief(&dims),
+                _ => String::new(),
+            },
             location: name_location(analysis, chunk.id),
             composed_into: if let Some(Placement::ComposedInto(Some(user))) = &placement {
                 cube_id(user)
             } else {
                 None
             },
-            materialization: placement.and_then(Placement::reason),
+            materialization: placement.and_then(|placement| placement.reason()),
         })
     };
     let mut edges = Vec::new();

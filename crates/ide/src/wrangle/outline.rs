@@ -78,9 +78,11 @@ impl Document<'_> {
 
     pub fn lenses(self) -> Vec<Lens> {
         let preview = self.file.statements.first().map(|first| Lens { span: first.span, kind: LensKind::Preview });
-        let compiled = self.file.statements.iter().filter(|statement| {
-            matches!(statement.kind, StatementKind::From(_) | StatementKind::Attribute { value: Ok(_), .. })
-        });
+        let compiled = self
+            .file
+            .statements
+            .iter()
+            .filter(|statement| matches!(statement.kind, StatementKind::From(_) | StatementKind::Attribute { .. }));
         preview
             .into_iter()
             .chain(compiled.map(|statement| Lens { span: statement.span, kind: LensKind::ShowSql }))

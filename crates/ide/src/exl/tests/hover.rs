@@ -67,9 +67,9 @@ fn hints_give_dimensions_and_materialization_points() {
     assert_eq!(
         Fixture::new(text).hinted(),
         "RATE[= 0.25] := 1 / 4\n\
-         A[(m: month, region)] := sum(POP, group by month(d) as m, region)[materialized: it is used 2 times]\n\
-         B[(m: month, region)] := A / sum(A, group by m) * RATE[materialized: it is a result]\
-         [sum(…) materialized: the sum lacks the other operand's dimension region]\nC := ("
+         A[(m: month, region)] := sum(POP, group by month(d) as m, region)[stored: used 2 times]\n\
+         B[(m: month, region)] := A / sum(A, group by m) * RATE[result]\
+         [sum(…) stored: lacks region]\nC := ("
     );
 }
 
