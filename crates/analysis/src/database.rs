@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use exl_model::Name;
-use exl_model::diagnostic::{Diagnostic, Namespace};
+use exl_model::diagnostic::{Diagnostic, Namespace, Span};
 use exl_model::expr::Aggregate;
 use exl_syntax::ast::Statement;
 
@@ -73,6 +73,8 @@ impl Links {
 pub(crate) struct Summary {
     /// What each name that it defines means. A missing one is unknown.
     pub meanings: Vec<(Name, Meaning)>,
+    /// Where each user function that it defines is named.
+    pub name_spans: Vec<(Name, Span)>,
     pub aggregate: Option<Aggregate>,
     /// A hash of each aggregate in it, the outermost last, to find equal tgds in other statements.
     pub fingerprints: Vec<u64>,

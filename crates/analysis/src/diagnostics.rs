@@ -75,7 +75,11 @@ impl Analysis {
         match place {
             Place::Here(span) => Some(FileSpan { file, span: *span }),
             Place::Definition(namespace, name) => {
-                Some(self.name_span(self.definition(self.project(file), *namespace, name)?))
+                let chunk = self.definition(self.project(file), *namespace, name)?;
+                match self.chunk(chunk).role.defines_user_functions() {
+                    true => self.user_function_span(self.project(file), name),
+                    false => Some(self.name_span(chunk)),
+                }
             }
         }
     }
@@ -94,7 +98,7 @@ impl Analysis {
 impl State {
     fn own_name_span(&self, chunk: ChunkId) -> Span {
         let slot = &self.chunks[chunk];
-        let outline = (slot.role != Role::Wrangle).then(|| scan::outline(slot.input.text(&self.db)));
+        let outline = matches!(slot.role, Role::Statement(_)).then(|| scan::outline(slot.input.text(&self.db)));
         outline.map(|outline| outline.defines.map_or(outline.span, |name| name.span)).unwrap_or_default()
     }
 
@@ -129,6 +133,9 @@ impl<'a> Collector<'a> {
     fn of(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
         let state = self.state;
         let slot = &state.chunks[chunk];
+        if slot.role == Role::Settings {
+            return self.of_settings(chunk);
+        }
         let may_be_unused = matches!(slot.role, Role::Statement(Head::Cube | Head::Def));
         let is_unused =
             may_be_unused && slot.defines.first().is_some_and(|own| state.names[*own].mentioners.is_empty());
@@ -149,11 +156,27 @@ impl<'a> Collector<'a> {
         if is_unused && found.is_empty() {
             found.extend(self.unused(chunk));
         }
-        if slot.role != Role::Wrangle && found.iter().any(|diagnostic| diagnostic.severity == Severity::Warning) {
+        if matches!(slot.role, Role::Statement(_))
+            && found.iter().any(|diagnostic| diagnostic.severity == Severity::Warning)
+        {
             let allowed = &database::parse(&state.db, slot.input).allowed;
             found.retain(|own| own.severity == Severity::Error || allowed.iter().all(|code| code != own.code.name()));
         }
         found.into_iter().filter_map(|diagnostic| state.projects[self.project].settings.apply(diagnostic)).collect()
+    }
+
+    fn of_settings(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
+        let state = self.state;
+        let mut found = state.summary(chunk).diagnostics.clone();
+        let own = state.chunks[chunk].defines.iter().map(|own| &state.names[*own]);
+        for name in own.filter(|own| own.definitions[0] != chunk).map(|own| &own.name) {
+            let span = state.user_function_span(chunk, name).unwrap_or_default();
+            let error = Diagnostic::new(Code::DuplicateDefinition, span, format!("`{name}` is already defined"));
+            let first = Place::Definition(Namespace::Function, name.clone());
+            found.push(error.with_related(first, "the first definition is here"));
+        }
+        self.is_volatile |= !found.is_empty();
+        found
     }
 
     fn duplicate(&self, chunk: ChunkId, earlier: NameId) -> Diagnostic {
@@ -213,6 +236,12 @@ impl<'a> Collector<'a> {
         let slot = &state.chunks[chunk];
         let text = slot.input.text(&state.db);
         let typed = lexer::name_of(&text[diagnostic.span.range()]);
+        let is_function =
+            |id: &NameId| state.names[*id].namespace == Namespace::Function && state.names[*id].name == typed;
+        if slot.role == Role::Wrangle && slot.mentions.iter().any(is_function) {
+            let near = names::nearest(&typed, state.user_function_names(self.project).map(Name::as_str));
+            return diagnostic.with_near(near.map(names::written));
+        }
         let is_called = text[diagnostic.span.end..].trim_start().starts_with('(');
         let is_typed = |id: &&NameId| {
             let name = &state.names[**id];

@@ -36,7 +36,11 @@ impl State {
                 let text = file.text.to_string();
                 self.replace_chunks(id, all, &[&text]);
             }
-            Language::Settings => self.read_settings(id),
+            Language::Settings => {
+                let text = file.text.to_string();
+                self.read_settings(id);
+                self.replace_chunks(id, all, &[&text]);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! What the analysis needs to know about the world outside the text. It asks, and the workspace answers when it can.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use exl_model::source::{Inspection, Source};
@@ -11,6 +12,8 @@ pub enum Request {
     Inspect(Arc<Source>),
     /// A sample of a wrangle file's source.
     Sample(Arc<FileSource>),
+    /// The files of user functions.
+    Files(Arc<[PathBuf]>),
 }
 
 /// An answer, with the request that it answers.
@@ -18,6 +21,8 @@ pub enum Request {
 pub enum Facts {
     Inspection(Arc<Source>, Inspection),
     Sample(Arc<FileSource>, Sample),
+    /// For each file that is there, its text if it is a script, and else an empty one.
+    Files(Arc<[PathBuf]>, Vec<Option<Arc<str>>>),
     /// A parameter's value from the command line.
     Argument(String),
 }
@@ -27,7 +32,14 @@ impl Facts {
         match self {
             Facts::Inspection(source, _) => Some(Request::Inspect(source.clone())),
             Facts::Sample(source, _) => Some(Request::Sample(source.clone())),
+            Facts::Files(paths, _) => Some(Request::Files(paths.clone())),
             Facts::Argument(_) => None,
         }
+    }
+
+    /// What is known of one of the `Files`.
+    pub(crate) fn file(&self, path: &Path) -> Option<&Option<Arc<str>>> {
+        let Facts::Files(paths, texts) = self else { return None };
+        texts.get(paths.iter().position(|known| known == path)?)
     }
 }

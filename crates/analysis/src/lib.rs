@@ -22,6 +22,7 @@ mod state;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod udf;
 pub mod wrangle;
 
 use std::cell::RefCell;

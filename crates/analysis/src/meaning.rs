@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use exl_model::schema::{DimType, Dims, Member};
+use exl_model::udf::UserFunction;
 use exl_model::wrangle::Type;
 use exl_model::{Name, Real};
 use exl_syntax::ast::Statement;
@@ -19,6 +20,7 @@ pub enum Meaning {
     Parameter(Parameter),
     Def(Arc<Def>),
     Mapping(MappingType),
+    Function(Arc<UserFunction>),
     /// All of a project's mappings, which `spread` finds by the name of a dimension.
     Mappings(Arc<[(Name, Meaning)]>),
     /// The type of a wrangle table's records.

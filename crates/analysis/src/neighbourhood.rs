@@ -59,7 +59,8 @@ impl State {
         let mut queue: VecDeque<ChunkId> = centre.iter().copied().collect();
         while let Some(chunk) = queue.pop_front() {
             for next in self.mentioned_chunks(chunk).chain(self.users(chunk).take(USERS)) {
-                if members.len() < limit && self.chunks[next].role != Role::Wrangle && members.insert(next) {
+                if members.len() < limit && matches!(self.chunks[next].role, Role::Statement(_)) && members.insert(next)
+                {
                     queue.push_back(next);
                 }
             }

@@ -164,6 +164,10 @@ impl State {
     /// Nothing if the chunk is broken.
     pub(crate) fn add_to(&self, program: &mut Program, chunk: ChunkId, is_result: bool) -> Option<()> {
         let slot = &self.chunks[chunk];
+        if slot.role.defines_user_functions() {
+            // Each call holds its function.
+            return Some(());
+        }
         if slot.role == Role::Wrangle {
             program.tables.push(tables::check(&self.db, slot.input).checked.table.clone()?);
             return Some(());

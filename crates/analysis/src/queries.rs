@@ -44,13 +44,14 @@ impl Analysis {
     pub fn chunk(&self, id: ChunkId) -> Chunk {
         let state = self.state.borrow();
         let slot = &state.chunks[id];
+        let own = slot.defines.first().filter(|_| !slot.role.defines_user_functions());
         Chunk {
             id,
             file: slot.file,
             role: slot.role,
             start: state.files[slot.file].starts[slot.position as usize],
             text: slot.input.text(&state.db).clone(),
-            name: slot.defines.first().map(|own| (state.names[*own].namespace, state.names[*own].name.clone())),
+            name: own.map(|own| (state.names[*own].namespace, state.names[*own].name.clone())),
         }
     }
 
@@ -116,7 +117,10 @@ impl Analysis {
 
     pub fn meaning(&self, project: ProjectId, namespace: Namespace, name: &str) -> Meaning {
         let Some(chunk) = self.definition(project, namespace, name) else { return Meaning::Undefined };
-        self.settled(chunk, |state, _| state.names[state.chunks[chunk].defines[0]].entry.meaning(&state.db).clone())
+        self.settled(chunk, |state, _| {
+            let entry = state.name_id(project, namespace, name).map(|id| state.names[id].entry);
+            entry.map_or(Meaning::Undefined, |entry| entry.meaning(&state.db).clone())
+        })
     }
 
     /// What a definition meant when it was last checked. It checks nothing, so it suits long lists.
@@ -148,6 +152,7 @@ impl Analysis {
     }
 
     /// Up to `limit` definitions in alphabetical order from `from` on, whose names in lower case pass the test.
+    /// User functions are not among them.
     pub fn defined(
         &self,
         project: ProjectId,
@@ -159,7 +164,8 @@ impl Analysis {
         let state = self.state.borrow();
         let following = state.projects[project].defined.range((namespace, from.to_lowercase_smolstr(), NameId(0))..);
         let matching = following.take_while(|(other, ..)| *other == namespace).filter(|(_, folded, _)| test(folded));
-        matching.take(limit).map(|(.., id)| state.names[*id].definitions[0]).collect()
+        let chunks = matching.map(|(.., id)| state.names[*id].definitions[0]);
+        chunks.filter(|chunk| !state.chunks[*chunk].role.defines_user_functions()).take(limit).collect()
     }
 
     /// What the chunks checked so far need to know, and have not asked for.

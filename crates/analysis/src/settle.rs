@@ -25,6 +25,7 @@ impl State {
         match slot.role {
             Role::Statement(_) => database::summarize_statement(&self.db, slot.input),
             Role::Wrangle => tables::summarize(&self.db, slot.input),
+            Role::Settings => crate::udf::summarize_settings(&self.db, slot.input),
         }
     }
 
@@ -92,8 +93,10 @@ impl State {
     fn parse_in_parallel(&self, groups: &[Vec<ChunkId>]) {
         if groups.len() >= PARALLEL_FROM {
             let slots = groups.iter().flatten().map(|chunk| &self.chunks[*chunk]);
-            let inputs: Vec<_> =
-                slots.filter(|slot| slot.is_new && slot.role != Role::Wrangle).map(|slot| slot.input).collect();
+            let inputs: Vec<_> = slots
+                .filter(|slot| slot.is_new && matches!(slot.role, Role::Statement(_)))
+                .map(|slot| slot.input)
+                .collect();
             inputs.into_par_iter().for_each_with(self.db.clone(), |db, input| {
                 database::parse(db, input);
             });

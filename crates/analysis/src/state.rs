@@ -150,6 +150,15 @@ pub enum Role {
     Statement(Head),
     /// A whole wrangle file.
     Wrangle,
+    /// A whole `exl.toml`.
+    Settings,
+}
+
+impl Role {
+    /// Whether it is a file that defines any number of functions.
+    pub fn defines_user_functions(self) -> bool {
+        matches!(self, Role::Settings)
+    }
 }
 
 pub(crate) struct ChunkSlot {

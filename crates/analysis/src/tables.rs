@@ -20,10 +20,12 @@ pub struct WrangleFile {
 }
 
 pub(crate) fn mentioned(text: &str) -> Vec<(Namespace, Name)> {
-    let mut tables = wrangle::upstream(&exl_syntax::wrangle::parse(text));
+    let file = exl_syntax::wrangle::parse(text);
+    let mut tables = wrangle::upstream(&file);
     tables.sort_unstable();
     tables.dedup();
-    tables.into_iter().map(|table| (Namespace::Table, table)).collect()
+    let functions = wrangle::called(&file).into_iter().map(|function| (Namespace::Function, function));
+    functions.chain(tables.into_iter().map(|table| (Namespace::Table, table))).collect()
 }
 
 #[salsa::tracked]
@@ -40,7 +42,9 @@ pub(crate) fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<WrangleFile> {
         _ => Upstream::Found(Default::default()),
     };
     let name = lexer::normalized(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let checked = wrangle::check(&syntax, &Context { name, path, sample, upstream: &upstream });
+    let called = chunk.links(db).0.iter().filter(|(namespace, ..)| *namespace == Namespace::Function);
+    let functions = called.map(|(_, name, entry)| (name.clone(), entry.meaning(db).clone())).collect();
+    let checked = wrangle::check(&syntax, &Context { name, path, sample, upstream: &upstream, functions });
     let wants = source.filter(|_| sample.is_none()).map(|source| Request::Sample(Arc::new(source)));
     Arc::new(WrangleFile { syntax, checked, wants })
 }

@@ -143,6 +143,10 @@ impl<'a> Evaluation<'a> {
         if let Work::Operator = task.work {
             self.load_mappings(node.op.mappings())?;
         }
+        if node.op.user_function().is_some() {
+            let (statement, settings) = (self.graph.statement_name(id), &self.graph.program.settings);
+            self.kernel.functions = self.monitor.farm.functions_of(statement, settings);
+        }
         self.monitor.begin("computing", self.graph.statement_name(id));
         let computed = match (&task.work, &node.op) {
             (Work::Elsewhere, _) => self.elsewhere.as_mut().expect("it planned this").compute(id, &inputs)?.into(),

@@ -14,6 +14,7 @@ mod record;
 mod run;
 mod sources;
 mod staging;
+mod udf;
 
 pub use error::{Error, Result, heading, shown};
 pub use evaluation::{Elsewhere, test};
@@ -24,3 +25,4 @@ pub use preview::{preview, program_from_json, sample};
 pub use run::{Checked, Options, Outcome, Written, run};
 pub use sources::input_files;
 pub use staging::abandon_runs;
+pub use udf::Farm;

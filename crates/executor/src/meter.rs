@@ -51,7 +51,7 @@ impl Monitor {
         step.micros = started.elapsed().as_micros() as u64;
         step.peak_memory = is_here.then(memory::peak);
         step.failure = outcome.as_ref().err().map(|error| shortened(&error.cause));
-        self.meter().add(step);
+        self.farm.take_steps().into_iter().chain([step]).for_each(|step| self.meter().add(step));
         outcome
     }
 }

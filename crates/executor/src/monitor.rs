@@ -5,12 +5,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use exl_data::Progress;
 use exl_model::Name;
 
+use crate::Farm;
 use crate::meter::Meter;
 
 #[derive(Default)]
 pub struct Monitor {
     status: Mutex<Status>,
     meter: Mutex<Meter>,
+    /// The workers of user functions, which last as long as the run.
+    pub farm: Farm,
 }
 
 #[derive(Clone, Default)]

@@ -37,7 +37,7 @@ pub fn preview(program: &Program, limit: usize) -> Result<Preview> {
         let verdict = Evaluation::new(&graph, &graph.tests[0], None, &monitor).compare(0)?;
         Ok(offenders(&test.name, &verdict, limit))
     } else if let Some(table) = program.tables.last() {
-        Ok(exl_kernel::wrangle::Tables::new(&program.tables).preview(&table.name, limit)?)
+        Ok(exl_kernel::wrangle::Tables::new(&program.tables, monitor.farm.functions()).preview(&table.name, limit)?)
     } else {
         Err(Error::new("there is nothing to preview"))
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use exl_data::{NoTables, Progress, Provider, Reader, Table};
+use exl_kernel::udf::Functions;
 use exl_kernel::{Computed, Mapping};
 use exl_model::Name;
 use exl_model::expr::{Node, Op};
@@ -14,8 +15,8 @@ use exl_model::step::{Activity, Step};
 use crate::{Error, Monitor, Result};
 
 /// Supplies the inputs that are not plain files.
-pub fn provider(program: &Program) -> impl Provider {
-    Tables { program, wrangled: exl_kernel::wrangle::Tables::new(&program.tables) }
+pub fn provider(program: &Program, functions: Functions) -> impl Provider {
+    Tables { program, wrangled: exl_kernel::wrangle::Tables::new(&program.tables, functions) }
 }
 
 struct Tables<'a> {
@@ -37,15 +38,16 @@ impl Provider for Tables<'_> {
     }
 }
 
-/// Every data file that the program reads, each once.
+/// Every data file and script that the program reads, each once.
 pub fn input_files(program: &Program) -> Result<Vec<PathBuf>> {
     let cubes = program.cubes.iter().filter_map(|cube| match &cube.definition {
         Definition::Source(source) => Some((&cube.name, &cube.origin, source)),
         Definition::Derived(_) => None,
     });
     let mappings = program.mappings.iter().map(|mapping| (&mapping.name, &mapping.origin, &mapping.source));
-    let provider = provider(program);
-    let mut files = Vec::new();
+    let provider = provider(program, Functions::default());
+    let of_functions = program.user_functions().into_iter().flat_map(|function| function.files());
+    let mut files: Vec<PathBuf> = of_functions.map(|(_, file)| file.to_owned()).collect();
     for (name, origin, source) in cubes.chain(mappings) {
         let reader = Reader::new(source, &provider).map_err(|error| Error::from(error).in_statement(name, origin))?;
         files.extend_from_slice(reader.files());
@@ -72,7 +74,7 @@ fn read<T>(
     load: impl FnOnce(&Reader, &Progress, &mut Step) -> Result<T>,
 ) -> Result<T> {
     monitor.measure(Step::new(Activity::Read, name, EMBEDDED), |step| {
-        let provider = provider(program);
+        let provider = provider(program, monitor.farm.functions_of(name, &program.settings));
         let reader = Reader::new(source, &provider)?;
         let size = reader.size();
         step.bytes = Some(size);

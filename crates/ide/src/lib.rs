@@ -9,6 +9,7 @@ mod project;
 mod ranges;
 pub mod refactor;
 pub mod types;
+mod udf;
 mod wrangle;
 
 use exl_analysis::{Analysis, ChunkId, FileId};

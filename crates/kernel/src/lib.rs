@@ -9,6 +9,7 @@ mod keys;
 mod listing;
 mod load;
 mod operators;
+pub mod udf;
 pub mod wrangle;
 
 pub use check::Verdict;

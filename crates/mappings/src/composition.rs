@@ -212,7 +212,7 @@ fn decide(graph: &Graph, count: usize) -> (Vec<Option<Reason>>, Vec<Refusal>) {
     let mut aggregates: Vec<Option<Aggregate>> = Vec::with_capacity(count);
     let mut refusals = Vec::new();
     for (id, node) in graph.ids().zip(nodes) {
-        let is_whole = matches!(node.op, Op::Series(_) | Op::Rank(_));
+        let is_whole = node.op.needs_whole_operand();
         if is_whole {
             reasons[node.operands[0].index()].get_or_insert_with(|| Reason::OperandOf(operator_name(&node.op).into()));
         }

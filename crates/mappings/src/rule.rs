@@ -121,7 +121,7 @@ pub(crate) fn absorb<'a>(expr: &Expr, node: &Node, offered: impl Fn(NodeId) -> O
     let mut verdict = Verdict { aggregate: None, refused: Vec::new() };
     match &node.op {
         Op::Aggregate { function, .. } => verdict.aggregate = Some(function.clone()),
-        Op::Series(_) | Op::Rank(_) => {}
+        op if op.needs_whole_operand() => {}
         _ => {
             let widest = node.operands.iter().map(|operand| &expr[*operand].dims).max_by_key(|dims| dims.len());
             for (position, &operand) in node.operands.iter().enumerate() {
@@ -185,5 +185,6 @@ pub fn operator_name(op: &Op) -> &str {
         Op::Aggregate { function, .. } => function.name(),
         Op::Rank(_) => "rank",
         Op::Series(series) => series.name(),
+        Op::User { function, .. } => &function.name,
     }
 }

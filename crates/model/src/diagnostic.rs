@@ -117,7 +117,7 @@ impl Severity {
 pub enum Namespace {
     /// Cubes and parameters.
     Cube,
-    /// `def`s and mappings.
+    /// `def`s, mappings and user functions.
     Function,
     /// Wrangle files.
     Table,

@@ -1,11 +1,14 @@
 //! Checked cube expressions. Names are resolved, `def`s expanded, parameters and constants replaced by their values.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::condition::{Condition, KeyExpr, Operand};
 use crate::function::{Binary, Unary};
 use crate::period::{Frequency, Period};
 use crate::schema::{Dims, Member};
+use crate::udf::{Form, UserFunction};
 use crate::{Name, Real};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -105,6 +108,11 @@ pub enum Op {
     Rank(Vec<KeyExpr>),
     /// Along the operand's only time dimension.
     Series(Series),
+    /// A user function that is not an aggregate. It keeps the operand's keys. Only a population has groups.
+    User {
+        function: Arc<UserFunction>,
+        groups: Vec<KeyExpr>,
+    },
 }
 
 impl Op {
@@ -112,9 +120,17 @@ impl Op {
     pub fn keys(&self) -> Vec<&KeyExpr> {
         match self {
             Op::If { condition, .. } | Op::Filter(condition) => condition.keys(),
-            Op::Spread(keys) | Op::Rank(keys) => keys.iter().collect(),
+            Op::Spread(keys) | Op::Rank(keys) | Op::User { groups: keys, .. } => keys.iter().collect(),
             Op::Aggregate { groups, .. } => groups.iter().map(|group| &group.key).collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// Whether it keeps its operand's keys, but looks at other tuples to compute each.
+    pub fn needs_whole_operand(&self) -> bool {
+        match self {
+            Op::User { function, .. } => function.form != Form::Map,
+            _ => matches!(self, Op::Series(_) | Op::Rank(_)),
         }
     }
 
@@ -181,6 +197,7 @@ pub enum Aggregate {
     Slope,
     Intercept,
     Corr,
+    User(Arc<UserFunction>),
 }
 
 impl Aggregate {
@@ -201,6 +218,7 @@ impl Aggregate {
             Aggregate::Slope => "slope",
             Aggregate::Intercept => "intercept",
             Aggregate::Corr => "corr",
+            Aggregate::User(function) => &function.name,
         }
     }
 

@@ -16,6 +16,7 @@ pub mod schema;
 pub mod settings;
 pub mod source;
 pub mod step;
+pub mod udf;
 pub mod wrangle;
 
 /// The name of a cube, a dimension or anything else that a program defines. Cheap to clone.

@@ -1,10 +1,12 @@
 //! A project's `exl.toml`.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::udf::{Declaration, Interpreters};
 
 pub const FILE_NAME: &str = "exl.toml";
 
@@ -23,6 +25,10 @@ pub struct Settings {
     pub spark: Spark,
     /// What a plan may choose from.
     pub machines: BTreeMap<String, Machine>,
+    pub udf: BTreeMap<String, Declaration>,
+    pub interpreters: Interpreters,
+    /// The cubes whose user functions get another number of workers than their own.
+    pub workers: BTreeMap<String, NonZeroU32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

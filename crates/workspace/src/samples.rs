@@ -1,8 +1,12 @@
 //! Answers the analysis' requests for samples of data.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use exl_analysis::facts::{Facts, Request};
 use exl_analysis::{ProjectId, Role};
 use exl_model::source::Inspection;
+use exl_model::udf;
 use exl_model::wrangle::Extent;
 use rayon::prelude::*;
 
@@ -32,7 +36,17 @@ pub fn answer(request: Request, depth: Depth) -> Facts {
             let extent = if depth == Depth::Whole { Extent::Whole } else { Extent::Bounded };
             Facts::Sample(source.clone(), exl_data::wrangle::sample(&source, extent))
         }
+        Request::Files(paths) => Facts::Files(paths.clone(), paths.iter().map(|path| script_text(path)).collect()),
     }
+}
+
+/// Nothing if there is no such file. Only a script is read, for its signatures.
+fn script_text(path: &Path) -> Option<Arc<str>> {
+    const LONGEST: u64 = 1 << 20;
+    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+    let is_read = udf::Language::of(path).is_some() && metadata.len() <= LONGEST;
+    let bytes = if is_read { std::fs::read(path).unwrap_or_default() } else { Vec::new() };
+    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
 impl Workspace {

@@ -48,15 +48,25 @@ impl<'db> Checker<'db> {
     }
 
     pub fn rank(&mut self, at: At<'db>, operand: At<'db>, arguments: &'db [Argument]) -> Option<NodeId> {
+        let (node, groups) = self.within_groups(at, "rank", operand, arguments)?;
+        Some(self.add(at, Op::Rank(groups), vec![node], self.dims(node)))
+    }
+
+    /// The operand and the groups of a function that keeps its operand's keys.
+    pub fn within_groups(
+        &mut self,
+        at: At<'db>,
+        function: &str,
+        operand: At<'db>,
+        arguments: &'db [Argument],
+    ) -> Option<(NodeId, Vec<KeyExpr>)> {
         let node = self.cube(operand);
         let (groups, _) = self.groups(at, arguments, node.map(|node| self.dims(node)))?;
         if let Some(complete) = arguments.iter().find(|argument| argument.is_complete) {
-            return self.report(
-                at.frame,
-                Diagnostic::new(Code::BadArgument, complete.span, "`rank` does not take `complete`"),
-            );
+            let message = format!("`{function}` does not take `complete`");
+            return self.report(at.frame, Diagnostic::new(Code::BadArgument, complete.span, message));
         }
-        Some(self.add(at, Op::Rank(groups.into_iter().map(|group| group.key).collect()), vec![node?], self.dims(node?)))
+        Some((node?, groups.into_iter().map(|group| group.key).collect()))
     }
 
     fn collapses_only_time(&mut self, at: At<'db>, function: &Aggregate, dims: &Dims, groups: &[Group]) -> Option<()> {

@@ -14,6 +14,7 @@ mod series;
 mod spread;
 mod statements;
 mod tuple_level;
+mod udf;
 mod values;
 
 use std::path::Path;

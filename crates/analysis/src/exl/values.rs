@@ -209,6 +209,7 @@ impl<'db> Checker<'db> {
         self.refer(at.frame, function.span, Namespace::Function, &function.name);
         match self.meaning(at.frame, Namespace::Function, &function.name) {
             Meaning::Def(def) => self.expand(at, call, def, keys),
+            Meaning::Function(function) => self.user_call(at, call, function).map(Value::Cube),
             Meaning::Mapping(_) => self.key_function(at, call, keys),
             Meaning::Undefined => {
                 let message = format!("there is no function `{}`", function.name);

@@ -12,6 +12,9 @@ use super::mismatch::{Operand, Want, fitting_patterns};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Option<NodeId> {
+        if let Some(meaning) = self.user_meaning(&call.function.text) {
+            return self.user_call(call, meaning);
+        }
         let info = self.callee(call);
         if let (Some(Form::Each(traversal)), [array, body]) = (info.map(|info| info.form), &call.arguments[..]) {
             return self.each(traversal, array.value, body.value);
@@ -103,7 +106,7 @@ impl Checker<'_> {
         Some((Op::Struct(fields), ty))
     }
 
-    fn array(&mut self, operands: &[Operand], user: &str) -> Option<(Op, Type)> {
+    pub(super) fn array(&mut self, operands: &[Operand], user: &str) -> Option<(Op, Type)> {
         let mut element = Type::from(Kind::Null);
         if let Some((first, others)) = operands.split_first() {
             let mut all = first.clone();

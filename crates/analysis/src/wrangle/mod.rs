@@ -7,6 +7,7 @@ mod mismatch;
 mod selectors;
 mod source;
 mod statements;
+mod udf;
 
 use std::path::Path;
 
@@ -17,6 +18,9 @@ use exl_syntax::wrangle::ast::{ExprId, File};
 
 pub use cube_source::cube_source;
 pub use source::{source, upstream};
+pub use udf::called;
+
+use crate::meaning::Meaning;
 
 pub struct Context<'a> {
     /// The table's name: the file's, without its extension.
@@ -25,6 +29,8 @@ pub struct Context<'a> {
     /// A sample of what `source` asks for. `None` while it is being read.
     pub sample: Option<&'a Sample>,
     pub upstream: &'a dyn Fn(&str) -> Upstream,
+    /// What the names that are `called` mean in the project.
+    pub functions: Vec<(Name, Meaning)>,
 }
 
 /// Another wrangle file, as the one that reads it sees it.
@@ -57,6 +63,7 @@ pub struct Checked {
     pub selections: Vec<Selection>,
     /// The number of records that the types come from, if the source has more.
     pub partial_sample: Option<u64>,
+    functions: Vec<(Name, Meaning)>,
 }
 
 /// What one selector refers to.
@@ -70,6 +77,7 @@ pub struct Selection {
 
 pub fn check(file: &File, context: &Context<'_>) -> Checked {
     let mut checker = Checker::new(file, context.name.clone(), context.path);
+    checker.checked.functions = context.functions.clone();
     checker.source(context);
     checker.checked.partial_sample = context.sample.filter(|sample| !sample.is_complete).map(|sample| sample.records);
     checker.finish()
@@ -79,6 +87,7 @@ pub fn check(file: &File, context: &Context<'_>) -> Checked {
 pub fn check_like(file: &File, earlier: &Checked) -> Checked {
     let mut checker = Checker::new(file, earlier.draft.name.clone(), &earlier.draft.file);
     checker.checked.draft.record = earlier.draft.record.clone();
+    checker.checked.functions = earlier.functions.clone();
     checker.finish()
 }
 
@@ -87,6 +96,8 @@ struct Checker<'a> {
     checked: Checked,
     /// The type that paths start at, inside a traversal.
     element: Option<Type>,
+    /// The mistake is reported where the function is defined.
+    calls_broken_function: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -113,8 +124,9 @@ impl<'a> Checker<'a> {
             definitions: vec![],
             selections: vec![],
             partial_sample: None,
+            functions: vec![],
         };
-        Checker { file, checked, element: None }
+        Checker { file, checked, element: None, calls_broken_function: false }
     }
 
     fn finish(mut self) -> Checked {
@@ -123,7 +135,7 @@ impl<'a> Checker<'a> {
         checked.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         checked.has_unseen_fields = checked.selects_unseen_fields || checked.output.has_partial_struct();
         let is_sound = checked.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-        checked.table = is_sound.then(|| checked.draft.clone());
+        checked.table = (is_sound && !self.calls_broken_function).then(|| checked.draft.clone());
         checked
     }
 

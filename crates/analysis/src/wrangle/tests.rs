@@ -24,7 +24,13 @@ fn checked(program: &str) -> Checked {
     let sample = Sample { record, is_complete: true, ..Sample::default() };
     check(
         &parse(program),
-        &Context { name: "t".into(), path: Path::new("t.wrangle"), sample: Some(&sample), upstream: &upstream },
+        &Context {
+            name: "t".into(),
+            path: Path::new("t.wrangle"),
+            sample: Some(&sample),
+            upstream: &upstream,
+            functions: vec![],
+        },
     )
 }
 

@@ -114,6 +114,7 @@ impl<'a> Generator<'a> {
         let name = operator_name(&node.op);
         let what = match &node.op {
             Op::Series(Series::Stl(_)) => name.to_owned(),
+            op if op.user_function().is_some() => format!("the user function {name}"),
             Op::Shift { dimension, steps }
                 if node.dims.named(dimension).is_some_and(|it| is_too_far(it.ty, *steps)) =>
             {

@@ -16,7 +16,7 @@ fn passes_null_on(op: &Op) -> bool {
     match op {
         Op::Binary(operator, ..) => !matches!(operator, Operator::Default | Operator::And | Operator::Or),
         Op::Call(function, _) => *function != Function::Defined,
-        Op::Struct(_) | Op::Array(_) | Op::If(..) | Op::Each(..) => false,
+        Op::Struct(_) | Op::Array(_) | Op::If(..) | Op::Each(..) | Op::User(..) => false,
         Op::Literal(_) | Op::Select(..) | Op::Not(_) | Op::Negate(_) | Op::ToDate(..) | Op::Try(_) => true,
     }
 }

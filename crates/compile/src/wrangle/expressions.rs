@@ -85,6 +85,7 @@ impl Writer<'_> {
             Op::Call(function, operands) => self.call(*function, operands, ty)?,
             Op::ToDate(operand, pattern) => self.term(*operand).map(|operand| self.date_cast(operand, pattern, ty))?,
             Op::Try(operand) => self.attempt(*operand, ty)?,
+            Op::User(function, _) => return Err(format!("the user function {}", function.name)),
         })
     }
 

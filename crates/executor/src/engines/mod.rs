@@ -5,7 +5,7 @@ mod files;
 mod placement;
 mod plain;
 mod postgres;
-mod process;
+pub(crate) mod process;
 mod report;
 mod sql;
 mod sqlite;

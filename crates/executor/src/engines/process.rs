@@ -149,7 +149,7 @@ impl Process {
     }
 }
 
-fn end(mut child: Child) {
+pub fn end(mut child: Child) {
     #[cfg(unix)]
     {
         _ = rustix::process::kill_process_group(

@@ -135,7 +135,7 @@ impl Worker<'_> {
         let Some(Definition::Source(source)) = self.graph.listed(&relation.name).map(|cube| &cube.definition) else {
             return Err(Error::new(format!("the program lacks the cube {}", relation.name)));
         };
-        let provider = sources::provider(program);
+        let provider = sources::provider(program, self.monitor.farm.functions_of(&relation.name, &program.settings));
         let reader = Reader::new(source, &provider)?;
         let is_large =
             reader.size() >= STREAMED_BYTES || source.inputs.iter().any(|it| matches!(it, Input::Database(_)));

@@ -1,5 +1,6 @@
 //! `exl wrangle`.
 
+mod functions;
 mod load;
 mod output;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use exl_data::wrangle::{Content, Stream, Survey};
 use exl_data::{DataFile, Format, Progress};
+use exl_executor::Farm;
 use exl_kernel::wrangle::{Pipeline, Tables};
 use exl_model::wrangle::{Extent, FileSource, Table, TableSource};
 
@@ -68,7 +70,7 @@ fn run_as_written(script: Script, output: Option<&Path>) -> anyhow::Result<bool>
         bail!(crate::project::Usage(message));
     }
     let mut out = Output::open(output, tables.iter().flat_map(|table| table.inputs.iter().chain([&table.file])))?;
-    Tables::new(&tables).write_lines(&script.name, &mut out)?;
+    Tables::new(&tables, Farm::default().functions()).write_lines(&script.name, &mut out)?;
     out.finish().map(|()| true)
 }
 
@@ -138,5 +140,5 @@ fn run_piped(
 }
 
 fn pipeline(table: Table) -> Pipeline {
-    Pipeline::new(&[Arc::new(table)])
+    Pipeline::new(&[Arc::new(table)], Farm::default().functions())
 }

@@ -28,7 +28,8 @@ pub(super) fn occurrences(
     let wanted = Subject::Named(namespace, name.clone());
     let mut found = Vec::new();
     for chunk in chunks.into_iter().map(|chunk| analysis.chunk(chunk)) {
-        let own = analysis.name_span(chunk.id).span;
+        let user_function = analysis.user_function_span(project, name).filter(|_| chunk.role.defines_user_functions());
+        let own = user_function.unwrap_or_else(|| analysis.name_span(chunk.id)).span;
         let own = Span::new(own.start - chunk.start, own.end - chunk.start);
         let spans: Vec<Span> = match chunk.role {
             Role::Statement(_) => {
@@ -36,6 +37,13 @@ pub(super) fn occurrences(
                 subjects.filter(|(_, subject)| *subject == wanted).map(|(span, _)| span).collect()
             }
             _ if Some(chunk.id) == definition => vec![own],
+            Role::Wrangle if namespace == Namespace::Function => in_document(analysis, &chunk, |document| {
+                crate::udf::calls(document.file)
+                    .filter(|called| called.text == *name)
+                    .map(|called| called.span)
+                    .collect()
+            }),
+            Role::Settings => Vec::new(),
             Role::Wrangle => in_document(analysis, &chunk, |document| {
                 let tables = document.file.from().into_iter().flat_map(|from| &from.tables);
                 tables.filter(|table| table.text == *name).map(|table| table.span).collect()
@@ -58,6 +66,9 @@ pub(super) fn rename(
     old: &Name,
     new: &Name,
 ) -> Result<Changes, String> {
+    if namespace == Namespace::Function && analysis.user_function_span(project, old).is_some() {
+        return Err(format!("`{old}` is a user function, whose name also stands in a file of another language"));
+    }
     refuse_clash(analysis, project, namespace, old, new)?;
     let mut changes = Changes::default();
     let mut is_mapping = false;

@@ -20,7 +20,10 @@ fn at<T>(fixture: &str, ask: impl FnOnce(Document<'_>, usize) -> T) -> T {
     let (offset, text) = (fixture.find('|').unwrap_or(0), fixture.replace('|', ""));
     let (path, file) = (Path::new("orders.wrangle"), parse(&text));
     let upstream = |_: &str| Upstream::Missing { near: None };
-    let checked = check(&file, &Context { name: "orders".into(), path, sample: Some(&sample()), upstream: &upstream });
+    let checked = check(
+        &file,
+        &Context { name: "orders".into(), path, sample: Some(&sample()), upstream: &upstream, functions: vec![] },
+    );
     ask(Document { path, text: &text, file: &file, checked: &checked }, offset)
 }
 

@@ -7,19 +7,22 @@ mod members;
 mod partners;
 mod reshape;
 mod series;
-mod sum;
+pub(crate) mod sum;
+mod udf;
 mod union;
 
 use exl_model::Name;
 use exl_model::expr::{Node, Op};
 use exl_model::report::Losses;
 use exl_model::schema::Dims;
+use exl_model::udf::Form;
 use rustc_hash::FxHashMap;
 
 pub use self::formula::Step;
 use self::partners::Aligned;
 use crate::cube::Found;
 use crate::keys::{KeySet, Memo};
+use crate::udf::Functions;
 use crate::{Cube, Mapping, Result};
 
 /// Applies operators. It holds the mappings, and what it has learned about key sets.
@@ -27,6 +30,8 @@ use crate::{Cube, Mapping, Result};
 pub struct Kernel {
     mappings: FxHashMap<Name, Mapping>,
     memo: Memo,
+    /// What calls the user functions of the next operators.
+    pub functions: Functions,
 }
 
 /// An operator's result, and the keys that did not reach it.
@@ -96,6 +101,12 @@ impl Kernel {
             Op::Aggregate { function, groups } => self.aggregate(dims, function, groups, operands),
             Op::Rank(groups) => self.rank(groups, &operands[0]).map(Computed::from),
             Op::Series(operator) => series::apply(operator, &operands[0]),
+            Op::User { function, groups } => match function.form {
+                Form::Map => self.user_map(function, &operands[0]),
+                Form::Series => series::apply_user_function(&self.functions, function, &operands[0]),
+                Form::Population => self.user_population(function, groups, &operands[0]),
+                Form::Aggregate => unreachable!("`{}` is an aggregate", function.name),
+            },
         }
     }
 

@@ -10,6 +10,7 @@ use exl_model::function::Unary;
 use exl_model::names::quoted;
 use exl_model::wrangle::{Function, Literal, NodeId, Op, Operator, Root, Stage, Step, Table, Traversal};
 
+use super::calls::{Calls, Site};
 use super::fault::{Fault, Outcome};
 use super::scalars::{self, truth};
 use super::value::{Field, Value, element_at, find, same_key};
@@ -22,6 +23,7 @@ pub struct Program {
     /// The names that the exploded elements are known to have as fields.
     lifted: Vec<Box<str>>,
     pub depth: usize,
+    pub sites: Vec<Site>,
 }
 
 /// A node. `Plain` ones are read from the table.
@@ -30,6 +32,8 @@ enum Code {
     ToDate(NodeId, DatePattern, bool),
     /// `max` or `min` of values that are listed in the program, which need no array.
     Extreme(Box<[NodeId]>, Side),
+    /// A call of a user function, by its position among the sites.
+    User(usize),
     Plain,
 }
 
@@ -45,7 +49,9 @@ impl Program {
             Step::Key(key) => Hop::Key(key.as_str().into(), AtomicUsize::new(0)),
             Step::Index(index) => Hop::Index(*index),
         };
-        let code = table.nodes.iter().map(|node| match &node.op {
+        let sites = Site::all(&table);
+        let code = (0..).zip(&table.nodes).map(|(id, node)| match &node.op {
+            Op::User(..) => Code::User(sites.partition_point(|site| site.node.0 < id)),
             Op::Select(root, steps) => Code::Select(*root, steps.iter().map(hop).collect()),
             Op::ToDate(operand, pattern) => Code::ToDate(*operand, pattern.clone(), pattern.has_time()),
             Op::Call(function @ (Function::Max | Function::Min), operands)
@@ -65,39 +71,64 @@ impl Program {
         let is_other =
             |name: &str| table.target().any(|(index, other)| table.explode != Some(index) && other.name == name);
         let lifted = table.columns.iter().filter(|name| !is_other(name)).map(|name| name.as_str().into()).collect();
-        Program { code: code.collect(), lifted, depth: depths.into_iter().max().unwrap_or(0), table }
+        Program { code: code.collect(), lifted, depth: depths.into_iter().max().unwrap_or(0), sites, table }
     }
 
-    /// Gives `emit` each target record.
-    pub fn run<'a>(
+    /// A stage as a message names it.
+    pub fn statement(&self, stage: usize) -> String {
+        match self.table.stages[stage] {
+            Stage::Define(index) => quoted(&self.table.attributes[index].name),
+            Stage::Where(_) => "`where`".to_owned(),
+        }
+    }
+
+    /// The attributes after so many stages, unless one of those drops the record.
+    #[inline(always)]
+    fn stages<'a>(
         &'a self,
         record: Value<'a>,
+        count: usize,
         arena: &'a Bump,
-        emit: &mut dyn FnMut(Value<'a>) -> Outcome<()>,
-    ) -> Outcome<()> {
+        calls: Option<&Calls<'a>>,
+    ) -> Outcome<Option<&'a [Value<'a>]>> {
         let table = &*self.table;
         let attributes = arena.alloc_slice_fill_copy(table.attributes.len(), Value::Null);
-        let scope = Scope { table, code: &self.code, arena, record, attributes };
-        for stage in &table.stages {
+        let scope = Scope { table, code: &self.code, arena, record, attributes, calls };
+        for (position, stage) in table.stages[..count].iter().enumerate() {
+            let located = |fault: Box<Fault>| fault.in_statement(table, &self.statement(position));
             match *stage {
                 Stage::Define(index) => {
-                    let attribute = &table.attributes[index];
-                    let value = scope.value(attribute.value, &Value::Null);
                     scope.attributes[index] =
-                        value.map_err(|fault| fault.in_statement(table, &quoted(&attribute.name)))?;
+                        scope.value(table.attributes[index].value, &Value::Null).map_err(located)?;
                 }
                 Stage::Where(condition) => {
-                    let is_kept = scope.condition(condition, &Value::Null);
-                    if is_kept.map_err(|fault| fault.in_statement(table, "`where`"))? != Some(true) {
-                        return Ok(());
+                    if scope.condition(condition, &Value::Null).map_err(located)? != Some(true) {
+                        return Ok(None);
                     }
                 }
             }
         }
+        Ok(Some(scope.attributes))
+    }
+
+    /// Evaluates up to the end of a stage, only to make its calls. A true fault comes again when the record is run.
+    pub fn rehearse<'a>(&'a self, record: Value<'a>, stage: usize, arena: &'a Bump, calls: &Calls<'a>) {
+        _ = self.stages(record, stage + 1, arena, Some(calls));
+    }
+
+    /// Gives `emit` each target record. A program with sites needs the results of its calls.
+    pub fn run<'a>(
+        &'a self,
+        record: Value<'a>,
+        arena: &'a Bump,
+        calls: Option<&Calls<'a>>,
+        emit: &mut dyn FnMut(Value<'a>) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let table = &*self.table;
+        let Some(attributes) = self.stages(record, table.stages.len(), arena, calls)? else { return Ok(()) };
         let mut fields = bumpalo::collections::Vec::with_capacity_in(table.attributes.len(), arena);
-        fields.extend(
-            table.target().map(|(index, attribute)| Field { key: &attribute.name, value: scope.attributes[index] }),
-        );
+        fields
+            .extend(table.target().map(|(index, attribute)| Field { key: &attribute.name, value: attributes[index] }));
         match table.explode {
             None if fields.is_empty() => emit(record),
             None => emit(Value::Struct(fields.into_bump_slice())),
@@ -158,15 +189,16 @@ impl Program {
     }
 }
 
-struct Scope<'a> {
+struct Scope<'a, 'c> {
     table: &'a Table,
     code: &'a [Code],
     arena: &'a Bump,
     record: Value<'a>,
     attributes: &'a mut [Value<'a>],
+    calls: Option<&'c Calls<'a>>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Scope<'a, '_> {
     #[inline(always)]
     fn value(&self, node: NodeId, element: &Value<'a>) -> Outcome<Value<'a>> {
         match &self.code[node.0 as usize] {
@@ -230,6 +262,7 @@ impl<'a> Scope<'a> {
             Code::ToDate(operand, pattern, has_time) => {
                 return casts::to_date(self.value(*operand, element)?, pattern, *has_time, self.arena);
             }
+            Code::User(site) => return self.user_call(node, *site, element),
             Code::Select(..) | Code::Plain => {}
         }
         match &self.table[node].op {
@@ -271,7 +304,13 @@ impl<'a> Scope<'a> {
                 None => Value::Null,
             },
             Op::Try(operand) => self.value(*operand, element).unwrap_or(Value::Null),
-            Op::Select(..) | Op::ToDate(..) | Op::Array(_) | Op::Call(..) | Op::Each(..) | Op::Binary(..) => {
+            Op::Select(..)
+            | Op::ToDate(..)
+            | Op::Array(_)
+            | Op::Call(..)
+            | Op::Each(..)
+            | Op::Binary(..)
+            | Op::User(..) => {
                 unreachable!("`value` and `compute` take these")
             }
         })
@@ -282,6 +321,22 @@ impl<'a> Scope<'a> {
         match arguments {
             [only] => scalars::call(function, &[self.value(*only, element)?], self.arena),
             _ => scalars::call(function, self.values(arguments, element)?, self.arena),
+        }
+    }
+
+    #[inline(never)]
+    fn user_call(&self, node: NodeId, site: usize, element: &Value<'a>) -> Outcome<Value<'a>> {
+        let (Op::User(function, operand), Some(calls)) = (&self.table[node].op, self.calls) else {
+            unreachable!("a program with sites runs in batches")
+        };
+        calls.result(site, function, self.value(*operand, element)?, self.arena)
+    }
+
+    /// Makes the calls of the elements after a fault, so that every evaluation of a record makes the same ones.
+    #[cold]
+    fn finish_calls(&self, body: NodeId, elements: &[Value<'a>]) {
+        if self.calls.is_some() {
+            elements.iter().for_each(|element| drop(self.value(body, element)));
         }
     }
 
@@ -311,7 +366,10 @@ impl<'a> Scope<'a> {
         let results = self.arena.alloc_slice_copy(elements);
         let mut kept = 0;
         for (index, element) in elements.iter().enumerate() {
-            let located = |fault: Box<Fault>| fault.in_element(self.table, array, index);
+            let located = |fault: Box<Fault>| {
+                self.finish_calls(body, &elements[index + 1..]);
+                fault.in_element(self.table, array, index)
+            };
             if traversal != Traversal::Filter {
                 results[index] = self.value(body, element).map_err(located)?;
             } else if self.condition(body, element).map_err(located)? == Some(true) {

@@ -2,16 +2,19 @@
 //! next records reuse, and blocks of records run in parallel. Types are checked on the values, not taken from a sample.
 
 mod arrays;
+mod batch;
+mod calls;
 mod casts;
 mod evaluate;
-mod fault;
-mod need;
+pub(crate) mod fault;
+pub(crate) mod need;
 mod pipeline;
 mod preview;
-mod read;
+pub(crate) mod read;
 mod scalars;
 mod tables;
-mod value;
+pub(crate) mod value;
+mod whole;
 mod write;
 
 pub use pipeline::Pipeline;

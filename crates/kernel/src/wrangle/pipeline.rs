@@ -1,20 +1,24 @@
 //! From pieces of a source to target records, through one table or several that read each other.
 
 use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bumpalo::Bump;
 use exl_data::wrangle::json::Block;
 use exl_data::wrangle::{Column, Content, Piece};
-use exl_data::{Error, Result, Rows, parallel};
+use exl_data::{Result, Rows, parallel};
 use exl_model::wrangle::Table;
 
+use super::batch::{Batch, Loaded};
 use super::evaluate::Program;
 use super::fault::Outcome;
 use super::need::{Need, WHOLE};
 use super::read::Reader;
 use super::value::Value;
+use super::whole::{Whole, compares_records};
 use super::write::write_json;
+use crate::udf::Functions;
 
 /// The arena is emptied after about this much input, so that it stays in the fastest caches.
 const BATCH_BYTES: usize = 8 << 10;
@@ -29,7 +33,14 @@ pub struct Pipeline {
     programs: Vec<Program>,
     need: Need,
     stack: usize,
+    functions: Functions,
+    /// The number of pieces so far, and the position of the first that has failed.
+    admitted: AtomicUsize,
+    failed_at: Arc<AtomicUsize>,
 }
+
+/// A piece with its position in the source.
+pub(super) struct Admitted(usize, Piece);
 
 /// What takes the records of a piece.
 pub(super) trait Sink {
@@ -48,12 +59,19 @@ impl Sink for Vec<u8> {
 }
 
 impl Pipeline {
-    pub fn new(tables: &[Arc<Table>]) -> Pipeline {
+    pub fn new(tables: &[Arc<Table>], functions: Functions) -> Pipeline {
         let programs: Vec<Program> = tables.iter().cloned().map(Program::new).collect();
-        let stack = BASE_STACK + LEVEL_STACK * programs.iter().map(|program| program.depth + 1).sum::<usize>();
+        let stack = stack_for(&programs);
         let need =
             stacker::maybe_grow(stack, stack, || tables.first().map_or_else(|| WHOLE.clone(), |first| Need::of(first)));
-        Pipeline { programs, need, stack }
+        Pipeline {
+            programs,
+            need,
+            stack,
+            functions,
+            admitted: AtomicUsize::new(0),
+            failed_at: Arc::new(usize::MAX.into()),
+        }
     }
 
     /// Reads all of each source record, for a sink that shows it.
@@ -68,10 +86,16 @@ impl Pipeline {
         mut next: impl FnMut() -> Result<Option<Piece>> + Send,
         out: &mut (impl Write + Send),
     ) -> std::io::Result<()> {
+        if let [program] = &self.programs[..]
+            && compares_records(&program.table)
+        {
+            let whole = Whole::new(program.table.clone(), next, Vec::new()).map_err(std::io::Error::other)?;
+            return whole.write_lines(&self.functions, out);
+        }
         let spare = Mutex::new(Vec::<Vec<u8>>::new());
         let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
         parallel::ordered(
-            |_: &mut Bump| next().map_err(std::io::Error::other),
+            |_: &mut Bump| Ok(next().map_err(std::io::Error::other)?.map(|piece| self.admit(piece))),
             |arena, piece| {
                 let mut lines = spare().pop().unwrap_or_default();
                 self.run(piece, arena, &mut lines).map(|()| lines).map_err(std::io::Error::other)
@@ -85,7 +109,25 @@ impl Pipeline {
         )
     }
 
-    pub(super) fn run(&self, Piece { file, content }: Piece, arena: &mut Bump, sink: &mut impl Sink) -> Result<()> {
+    /// Pieces are admitted in order, and may then run in any.
+    pub(super) fn admit(&self, piece: Piece) -> Admitted {
+        Admitted(self.admitted.fetch_add(1, Ordering::Relaxed), piece)
+    }
+
+    pub(super) fn run(
+        &self,
+        Admitted(position, piece): Admitted,
+        arena: &mut Bump,
+        sink: &mut impl Sink,
+    ) -> Result<()> {
+        if self.programs.iter().any(|program| !program.sites.is_empty()) {
+            let failed_at = self.failed_at.clone();
+            let functions = self.functions.until(move || failed_at.load(Ordering::Relaxed) < position);
+            let outcome =
+                stacker::maybe_grow(self.stack, self.stack, || self.run_batch(piece, &functions, arena, sink));
+            return outcome.inspect_err(|_| _ = self.failed_at.fetch_min(position, Ordering::Relaxed));
+        }
+        let Piece { file, content } = piece;
         let outcome = stacker::maybe_grow(self.stack, self.stack, || match content {
             Content::Json(block) => self.run_json(&block, arena, sink),
             Content::Rows(part, columns) => {
@@ -95,6 +137,16 @@ impl Pipeline {
             }
         });
         outcome.map_err(|error| error.in_file(&file))
+    }
+
+    fn run_batch(&self, piece: Piece, functions: &Functions, arena: &mut Bump, sink: &mut impl Sink) -> Result<()> {
+        let piece = Loaded::new(piece)?;
+        arena.reset();
+        let mut batch = Batch::new(arena);
+        batch.read(&piece, &self.need)?;
+        self.programs.iter().try_for_each(|program| batch.apply(0, program, functions))?;
+        batch.finish(sink);
+        Ok(())
     }
 
     fn run_json(&self, block: &Block, arena: &mut Bump, sink: &mut impl Sink) -> Result<()> {
@@ -117,18 +169,12 @@ impl Pipeline {
     }
 
     fn run_rows(&self, rows: &Rows, columns: &[Column], arena: &mut Bump, sink: &mut impl Sink) -> Result<()> {
-        let need_of = |column: &Column| match self.need.is_whole {
-            true => Some(&WHOLE),
-            false => self.need.position(&column.name, 0).map(|position| &self.need.fields[position].1),
-        };
-        let used: Vec<_> =
-            columns.iter().enumerate().filter_map(|(index, column)| Some((index, column, need_of(column)?))).collect();
+        let used = used_columns(&self.need, columns);
         for start in (0..rows.len()).step_by(BATCH_ROWS) {
             arena.reset();
             let mut reader = Reader::new(arena);
             for row in start..rows.len().min(start + BATCH_ROWS) {
-                let unreadable = |_| Error::new("a nested value cannot be read").at_line(rows.line(row));
-                let record = reader.row(rows, row, &used).map_err(unreadable)?;
+                let record = reader.row(rows, row, &used)?;
                 let outcome =
                     emit(&self.programs, record, arena, &mut |target| sink.target(target, &mut || rows.line(row)));
                 outcome.map_err(|fault| fault.into_error(rows.line(row)))?;
@@ -137,6 +183,19 @@ impl Pipeline {
         }
         Ok(())
     }
+}
+
+pub(super) fn stack_for(programs: &[Program]) -> usize {
+    BASE_STACK + LEVEL_STACK * programs.iter().map(|program| program.depth + 1).sum::<usize>()
+}
+
+/// The position and the need of each column to read.
+pub(super) fn used_columns<'a>(need: &'a Need, columns: &'a [Column]) -> Vec<(usize, &'a Column, &'a Need)> {
+    let need_of = |column: &Column| match need.is_whole {
+        true => Some(&WHOLE),
+        false => need.position(&column.name, 0).map(|position| &need.fields[position].1),
+    };
+    columns.iter().enumerate().filter_map(|(index, column)| Some((index, column, need_of(column)?))).collect()
 }
 
 fn emit<'a>(
@@ -149,5 +208,5 @@ fn emit<'a>(
         sink(record);
         return Ok(());
     };
-    first.run(record, arena, &mut |target| emit(later, target, arena, sink))
+    first.run(record, arena, None, &mut |target| emit(later, target, arena, sink))
 }

@@ -20,7 +20,13 @@ impl Tables {
         let mut sink = FirstRecords { limit, ..FirstRecords::default() };
         let progress = Progress::default();
         let mut is_complete = true;
-        'routes: for route in self.routes(name)? {
+        let routes = if self.is_held_whole(name)? {
+            self.whole(name, &progress)?.reading_everything().run(&self.functions, &mut sink)?;
+            Vec::new()
+        } else {
+            self.routes(name)?
+        };
+        'routes: for route in routes {
             let (mut stream, pipeline) = route.open(&progress)?;
             let pipeline = pipeline.reading_everything();
             while let Some(piece) = stream.next_piece()? {
@@ -28,7 +34,7 @@ impl Tables {
                     is_complete = false;
                     break 'routes;
                 }
-                pipeline.run(piece, &mut Bump::new(), &mut sink)?;
+                pipeline.run(pipeline.admit(piece), &mut Bump::new(), &mut sink)?;
             }
         }
         let FirstRecords { mut columns, mut rows, total, sources, .. } = sink;

@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
         rows: &'a Rows,
         row: usize,
         used: &[(usize, &'a Column, &'a Need)],
-    ) -> Result<Value<'a>, Broken> {
+    ) -> exl_data::Result<Value<'a>> {
         let arena = self.arena;
         let fields = used.iter().map(|&(position, column, need)| {
             let value = match column.typed(rows.cell(row, position)) {
@@ -132,7 +132,8 @@ impl<'a> Reader<'a> {
             };
             Ok(Field { key: &column.name, value })
         });
-        Ok(Value::Struct(arena.alloc_slice_try_fill_iter(fields)?))
+        let unreadable = |_: Broken| exl_data::Error::new("a nested value cannot be read").at_line(rows.line(row));
+        Ok(Value::Struct(arena.alloc_slice_try_fill_iter(fields).map_err(unreadable)?))
     }
 }
 

@@ -8,35 +8,50 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use exl_data::wrangle::{Stream, files};
 use exl_data::{Cell, Error, Part, Progress, Provider, Result, Rows};
+use exl_model::Name;
 use exl_model::source::Input;
 use exl_model::wrangle::{Extent, FileSource, Table, TableSource};
 
 use super::pipeline::{Pipeline, Sink};
 use super::value::{Value, find};
+use super::whole::{Whole, compares_records};
 use super::write::json_text;
+use crate::udf::Functions;
 
 /// Tables that include all that each of them reads, with no cycle.
-pub struct Tables(Vec<Arc<Table>>);
+#[derive(Clone)]
+pub struct Tables {
+    tables: Vec<Arc<Table>>,
+    pub(super) functions: Functions,
+}
 
 /// One way from files to a table.
 pub(super) struct Route<'a> {
     source: &'a FileSource,
     tables: Vec<Arc<Table>>,
+    functions: &'a Functions,
 }
 
 impl Route<'_> {
     pub(super) fn open(&self, progress: &Progress) -> Result<(Stream, Pipeline)> {
-        Ok((Stream::new(self.source, files(self.source)?, Extent::Whole, progress), Pipeline::new(&self.tables)))
+        Ok((stream(self.source, progress)?, Pipeline::new(&self.tables, self.functions.clone())))
     }
 }
 
+fn stream(source: &FileSource, progress: &Progress) -> Result<Stream> {
+    Ok(Stream::new(source, files(source)?, Extent::Whole, progress))
+}
+
 impl Tables {
-    pub fn new(tables: &[Table]) -> Tables {
-        Tables(tables.iter().cloned().map(Arc::new).collect())
+    pub fn new(tables: &[Table], functions: Functions) -> Tables {
+        Tables { tables: tables.iter().cloned().map(Arc::new).collect(), functions }
     }
 
     pub(super) fn table(&self, name: &str) -> Result<&Arc<Table>> {
-        self.0.iter().find(|table| table.name == name).ok_or_else(|| Error::new(format!("there is no table `{name}`")))
+        self.tables
+            .iter()
+            .find(|table| table.name == name)
+            .ok_or_else(|| Error::new(format!("there is no table `{name}`")))
     }
 
     pub(super) fn routes(&self, name: &str) -> Result<Vec<Route<'_>>> {
@@ -48,7 +63,7 @@ impl Tables {
                     Error::new(format!("{name}.wrangle names no input")).with_help("start it with `from \"PATH\"`")
                 );
             }
-            TableSource::Files(source, _) => routes.push(Route { source, tables: vec![] }),
+            TableSource::Files(source, _) => routes.push(Route { source, tables: vec![], functions: &self.functions }),
             TableSource::Tables(upstream) => {
                 for name in upstream {
                     routes.extend(self.routes(name)?);
@@ -59,8 +74,26 @@ impl Tables {
         Ok(routes)
     }
 
+    /// Whether it, or a table that it reads, compares its records with each other and so cannot be streamed.
+    pub(super) fn is_held_whole(&self, name: &str) -> Result<bool> {
+        Ok(self.routes(name)?.iter().flat_map(|route| &route.tables).any(|table| compares_records(table)))
+    }
+
+    pub(super) fn whole(&self, name: &str, progress: &Progress) -> Result<Whole> {
+        let table = self.table(name)?.clone();
+        if let TableSource::Files(source, _) = &table.source {
+            let mut stream = stream(source, progress)?;
+            return Whole::new(table, || stream.next_piece(), Vec::new());
+        }
+        let upstream = table.upstream().iter().map(|name| self.whole(name, progress)).collect::<Result<_>>()?;
+        Whole::new(table, || Ok(None), upstream)
+    }
+
     /// Writes the table as JSON Lines.
     pub fn write_lines(&self, name: &str, out: &mut (impl Write + Send)) -> io::Result<()> {
+        if self.is_held_whole(name).map_err(io::Error::other)? {
+            return self.whole(name, &Progress::default()).map_err(io::Error::other)?.write_lines(&self.functions, out);
+        }
         for route in self.routes(name).map_err(io::Error::other)? {
             let (mut stream, pipeline) = route.open(&Progress::default()).map_err(io::Error::other)?;
             pipeline.write_lines(|| stream.next_piece(), out)?;
@@ -73,9 +106,11 @@ impl Provider for Tables {
     fn open(&self, input: &Input, progress: &Progress) -> Result<Box<dyn exl_data::Table>> {
         let name = table_name(input)?;
         let open = |route: &Route| route.open(progress).map(|(stream, pipeline)| (stream, Arc::new(pipeline)));
-        let streams = self.routes(name)?.iter().map(open).collect::<Result<_>>()?;
+        let whole = self.is_held_whole(name)?.then(|| (self.clone(), Name::from(name), progress.clone()));
+        let routes = if whole.is_some() { Vec::new() } else { self.routes(name)? };
+        let streams = routes.iter().map(open).collect::<Result<_>>()?;
         let columns: Arc<[String]> = self.table(name)?.columns.iter().map(ToString::to_string).collect();
-        Ok(Box::new(RowStream { streams, selected: (0..columns.len()).collect(), columns }))
+        Ok(Box::new(RowStream { streams, whole, selected: (0..columns.len()).collect(), columns }))
     }
 
     fn files(&self, input: &Input) -> Result<Vec<PathBuf>> {
@@ -96,6 +131,8 @@ fn table_name(input: &Input) -> Result<&str> {
 
 struct RowStream {
     streams: VecDeque<(Stream, Arc<Pipeline>)>,
+    /// In place of the streams, a table that is held whole and makes one part.
+    whole: Option<(Tables, Name, Progress)>,
     columns: Arc<[String]>,
     selected: Arc<[usize]>,
 }
@@ -110,11 +147,20 @@ impl exl_data::Table for RowStream {
     }
 
     fn next_part(&mut self) -> Result<Option<Part>> {
+        if let Some((tables, name, progress)) = self.whole.take() {
+            let (columns, selected) = (self.columns.clone(), self.selected.clone());
+            return Ok(Some(Box::new(move |rows: &mut Rows| {
+                let whole = tables.whole(&name, &progress)?;
+                rows.file = Some(whole.only_file().map_or_else(|| format!("a source of {name}.wrangle"), Into::into));
+                whole.run(&tables.functions, &mut RowSink { rows, columns: &columns, selected: &selected })
+            })));
+        }
         while let Some((stream, pipeline)) = self.streams.front_mut() {
             if let Some(piece) = stream.next_piece()? {
+                let (file, piece) = (piece.file.to_string(), pipeline.admit(piece));
                 let (pipeline, columns, selected) = (pipeline.clone(), self.columns.clone(), self.selected.clone());
                 return Ok(Some(Box::new(move |rows: &mut Rows| {
-                    rows.file = Some(piece.file.to_string());
+                    rows.file = Some(file);
                     pipeline.run(piece, &mut Bump::new(), &mut RowSink { rows, columns: &columns, selected: &selected })
                 })));
             }

@@ -239,7 +239,8 @@ impl<'g> Printer<'g> {
 
     fn formula(&mut self, visit: &Visit, mut operands: Vec<Formula>) -> Formula {
         let Visit { id, key, is_required } = visit;
-        match &self.composition.graph[*id].op {
+        let op = &self.composition.graph[*id].op;
+        match op {
             Op::Unary(function) => operators::unary(*function, operands.remove(0)),
             Op::Binary(function) => operators::binary(*function, operands.remove(0), operands.remove(0)),
             Op::Strict => Formula::call("strict", [operands.remove(0)]),
@@ -265,10 +266,10 @@ impl<'g> Printer<'g> {
                 self.restricted(operands.remove(0), equation.map(Formula::atom), *is_required)
             }
             Op::Spread(_) if !is_required => Formula::call("spread", operands),
-            Op::Rank(groups) => {
+            Op::Rank(groups) | Op::User { groups, .. } => {
                 let groups: Vec<String> = groups.iter().map(|group| self.variables.function(group, key)).collect();
                 operands.extend((!groups.is_empty()).then(|| Formula::atom(format!("group by {}", groups.join(", ")))));
-                Formula::call("rank", operands)
+                Formula::call(crate::operator_name(op), operands)
             }
             Op::Series(series) => operators::series(series, operands.remove(0)),
             Op::Spread(_) | Op::Slice(_) | Op::Rename | Op::Shift { .. } => operands.remove(0),

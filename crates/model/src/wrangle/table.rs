@@ -1,6 +1,7 @@
 //! A checked wrangle file.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,7 @@ use super::{FileSource, Function, SourceFormat, Step, Traversal, Type};
 use crate::Name;
 use crate::condition::Comparison;
 use crate::date_pattern::DatePattern;
+use crate::udf::UserFunction;
 
 /// Its types come from a sample. Generated code relies on them, and the embedded evaluator does not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,6 +82,9 @@ pub enum Op {
     Call(Function, Vec<NodeId>),
     ToDate(NodeId, DatePattern),
     Try(NodeId),
+    /// The operand of an aggregate is an array. That of a function which lists duplicates is an array of the text and
+    /// any label.
+    User(Arc<UserFunction>, NodeId),
 }
 
 /// Where a selector starts.
@@ -138,6 +143,7 @@ impl Op {
             Op::Struct(fields) => fields.iter().map(|(_, value)| *value).collect(),
             Op::Array(operands) | Op::Call(_, operands) => operands.clone(),
             Op::Not(operand) | Op::Negate(operand) | Op::ToDate(operand, _) | Op::Try(operand) => vec![*operand],
+            Op::User(_, operand) => vec![*operand],
             Op::Binary(_, left, right) | Op::Each(_, left, right) => vec![*left, *right],
             Op::If(condition, then, otherwise) => vec![*condition, *then, *otherwise],
         }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use exl_analysis::Language;
+use exl_analysis::meaning::Meaning;
 use exl_analysis::wrangle::{self, Checked, Context, Upstream};
 use exl_model::wrangle::{Extent, FileSource, Sample, Table};
 use exl_model::{Name, names};
@@ -18,6 +19,7 @@ pub struct Script {
     pub path: PathBuf,
     text: String,
     file: File,
+    functions: Vec<(Name, Meaning)>,
 }
 
 fn table_name(path: &Path) -> Name {
@@ -27,7 +29,9 @@ fn table_name(path: &Path) -> Name {
 impl Script {
     pub fn read(path: &Path) -> anyhow::Result<Script> {
         let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Script { name: table_name(path), path: path.to_owned(), file: exl_syntax::wrangle::parse(&text), text })
+        let file = exl_syntax::wrangle::parse(&text);
+        let functions = super::functions::called_by(&file, path)?;
+        Ok(Script { name: table_name(path), path: path.to_owned(), text, file, functions })
     }
 
     pub fn source(&self) -> Option<FileSource> {
@@ -46,7 +50,8 @@ impl Script {
     }
 
     fn check_with(&self, sample: Option<&Sample>, upstream: &dyn Fn(&str) -> Upstream) -> Checked {
-        wrangle::check(&self.file, &Context { name: self.name.clone(), path: &self.path, sample, upstream })
+        let (name, functions) = (self.name.clone(), self.functions.clone());
+        wrangle::check(&self.file, &Context { name, path: &self.path, sample, upstream, functions })
     }
 
     /// Shows the diagnostics, and gives the table if none is an error.

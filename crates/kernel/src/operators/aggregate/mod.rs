@@ -3,8 +3,10 @@
 mod grid;
 mod periods;
 mod reduce;
-pub(super) mod statistics;
+pub(crate) mod statistics;
 mod streaming;
+
+use std::sync::Arc;
 
 use exl_model::condition::KeyExpr;
 use exl_model::expr::{Aggregate, Group};
@@ -16,8 +18,8 @@ use self::periods::TimeGroup;
 pub(crate) use self::reduce::Groups;
 pub use self::streaming::aggregate_while_reading;
 use super::{Computed, Kernel, Step};
-use crate::cube::Found;
-use crate::keys::{Column, time_last};
+use crate::cube::{Found, describe};
+use crate::keys::{Column, Places, time_last};
 use crate::{Cube, Result, blocks};
 
 impl Kernel {
@@ -45,8 +47,11 @@ impl Kernel {
         let (keys, places) = self.memo.group(&cube.keys, &order, columns)?;
         let grouping = Groups { places: &places, count: keys.len() };
 
-        let mut outcomes = match operands {
-            [first, second] => {
+        let mut outcomes = match (function, operands) {
+            (Aggregate::User(function), _) => {
+                self.user_aggregate(function, &cube, &grouping, |group| describe(dims, &keys, group))?
+            }
+            (_, [first, second]) => {
                 let (first, second) = (self.align(&cube.keys, first), self.align(&cube.keys, second));
                 grouping.reduce_pairs(function, &first.read_all(cube.keys.len()), &second.read_all(cube.keys.len()))
             }
@@ -74,12 +79,18 @@ impl Kernel {
         self.formula(&wider.dims, &[Step::Operand(0), Step::Operand(1), Step::Binary(Binary::Least)], operands)
     }
 
-    pub(super) fn rank(&mut self, groups: &[KeyExpr], cube: &Cube) -> Result<Cube> {
+    /// The group of each row, and the number of groups.
+    pub(super) fn unnamed_groups(&mut self, groups: &[KeyExpr], cube: &Cube) -> Result<(Arc<Places>, usize)> {
         let columns = groups.iter().map(|key| self.members(key, cube)).collect::<Result<Vec<Column>>>()?;
         // The groups' keys are never shown, so their dimensions need no names.
         let dimensions: Vec<Dimension> = groups.iter().map(|key| Dimension::new("", key.ty())).collect();
         let (keys, places) = self.memo.group(&cube.keys, &dimensions, columns)?;
-        let grouping = Groups { places: &places, count: keys.len() };
+        Ok((places, keys.len()))
+    }
+
+    pub(super) fn rank(&mut self, groups: &[KeyExpr], cube: &Cube) -> Result<Cube> {
+        let (places, count) = self.unnamed_groups(groups, cube)?;
+        let grouping = Groups { places: &places, count };
 
         let entry = |row: usize| cube.has(row).then(|| (descending(cube.values[row]), row as u32));
         let (mut entries, lengths) = grouping.gather(cube.keys.len(), entry);

@@ -63,6 +63,7 @@ impl Groups<'_> {
             Aggregate::Quantile(probability) => whole(&|values| statistics::quantile(values, probability.0)),
             Aggregate::Variance => whole(&|values| statistics::variance(values)),
             Aggregate::Stddev => whole(&|values| statistics::variance(values).sqrt()),
+            Aggregate::User(function) => unreachable!("`{}` is called, and may fail", function.name),
             Aggregate::WeightedAvg | Aggregate::Slope | Aggregate::Intercept | Aggregate::Corr => {
                 unreachable!("`{}` has two operands", function.name())
             }

@@ -3,6 +3,7 @@
 mod gaps;
 mod running;
 mod stl;
+mod udf;
 
 use std::ops::Range;
 
@@ -11,6 +12,7 @@ use exl_model::period::{Frequency, Period};
 use rayon::prelude::*;
 
 use self::running::Restarts;
+pub use self::udf::apply_user_function;
 use super::Computed;
 use crate::cube::describe;
 use crate::keys::Column;
