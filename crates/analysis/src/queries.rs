@@ -195,7 +195,10 @@ impl Analysis {
             return;
         }
         let wanted = self.settled(chunk, |state, _| state.summary(chunk).wants.clone());
-        if facts.request() == wanted.or_else(|| current?.request()) {
+        // While a declaration is typed, a sample for its earlier text is better than none.
+        let is_declaration = matches!(self.chunk(chunk).role, Role::Statement(Head::Cube | Head::Mapping));
+        let is_first = is_declaration && current.is_none() && matches!(facts, Facts::Inspection(..));
+        if is_first || facts.request() == wanted.or_else(|| current?.request()) {
             let state = self.state.get_mut();
             state.chunks[chunk].input.set_facts(&mut state.db).to(Some(Arc::new(facts)));
             state.revise(chunk);

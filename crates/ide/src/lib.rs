@@ -2,6 +2,7 @@
 //!
 //! An offset lies between two characters of the file that is asked about.
 
+mod completing;
 mod exl;
 mod language;
 mod markdown;

@@ -29,8 +29,11 @@ pub fn answer(request: Request, depth: Depth) -> Facts {
             Facts::Inspection(source, Inspection::default())
         }
         Request::Inspect(source) => {
-            let contents = (depth == Depth::Sample).then(|| exl_data::contents(&source)).flatten().unwrap_or_default();
-            Facts::Inspection(source.clone(), Inspection { contents, ..exl_data::inspect(&source) })
+            let mut inspection = exl_data::inspect(&source);
+            if depth == Depth::Sample {
+                inspection.contents = exl_data::contents(&source, inspection.problems.is_empty()).unwrap_or_default();
+            }
+            Facts::Inspection(source, inspection)
         }
         Request::Sample(source) => {
             let extent = if depth == Depth::Whole { Extent::Whole } else { Extent::Bounded };

@@ -13,14 +13,16 @@ const COLUMNS: usize = 500;
 const CELLS: usize = 1000;
 
 /// The named columns of the source's first file, before its `where`. Nothing if the file cannot be read.
-pub fn contents(source: &Source) -> Option<Vec<ColumnSample>> {
+/// A declaration that names wrong columns must not guide the search for the header.
+pub fn contents(source: &Source, is_sound: bool) -> Option<Vec<ColumnSample>> {
+    let source = &Source { structure: source.structure.clone().filter(|_| is_sound), filter: None, ..source.clone() };
     let file = source.inputs.iter().find_map(|input| match input {
         Input::File { folder, path } => read::source_files(folder, path).ok()?.into_iter().next(),
         _ => None,
     })?;
     let opened = open(source, &file, &mut Vec::new()).ok()?;
     let headings = opened.headings.names.clone();
-    let rows = read::sample_rows(&Source { filter: None, ..source.clone() }, &file, opened).ok()?;
+    let rows = read::sample_rows(source, &file, opened).ok()?;
     let pattern = read::date_pattern(&source.options).ok()?;
     let sample = |(column, heading): (usize, String)| {
         let cells = || (0..rows.len()).map(|row| rows.cell(row, column));

@@ -158,7 +158,7 @@ impl<'a> Composed<'a> {
 
 fn label(op: &Op) -> String {
     match op {
-        Op::Binary(function) if function.is_infix() => format!("… {} …", function.name()),
+        Op::Binary(function) if function.is_infix() => format!("(… {} …)", function.name()),
         Op::If { .. } => "if …".into(),
         _ => format!("{}(…)", operator_name(op)),
     }

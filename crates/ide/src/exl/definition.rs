@@ -1,17 +1,18 @@
 //! From a name to where it is defined, and from a source to its data.
 
+use exl_analysis::Chunk;
 use exl_analysis::annotations::Symbol;
 use exl_analysis::facts::Facts;
 use exl_analysis::meaning::Meaning;
-use exl_analysis::{Chunk, Product};
 use exl_model::Name;
 use exl_model::diagnostic::{Namespace, Span};
-use exl_model::source::{Column, Input};
+use exl_model::source::Input;
 use exl_syntax::ast::{ExprKind, StatementKind};
 use exl_syntax::scan::Head;
 use rustc_hash::FxHashSet;
 
-use super::names::{name_at, operands_at};
+use super::columns::column_at;
+use super::names::{name_at, names_in, operands_at};
 use super::{Document, head};
 use crate::project::name_location;
 use crate::types::Location;
@@ -24,7 +25,11 @@ const MOST_PLACES: usize = 20;
 pub(super) fn definition(document: Document, offset: usize) -> Option<Vec<Location>> {
     let analysis = document.analysis;
     let (chunk, offset) = document.chunk_at(offset)?;
-    let (span, symbol) = name_at(analysis, &chunk, offset)?;
+    let Some((span, symbol)) = name_at(analysis, &chunk, offset) else {
+        let (_, column) = column_at(document, &chunk, offset)?;
+        let attributes = attributes(document, &chunk, &column);
+        return Some(if attributes.is_empty() { data(document, &chunk, None) } else { attributes });
+    };
     let is_source = matches!(head(&chunk), Head::Cube | Head::Mapping);
     Some(match symbol {
         Symbol::Named(namespace, name) => {
@@ -38,7 +43,8 @@ pub(super) fn definition(document: Document, offset: usize) -> Option<Vec<Locati
             vec![location(document, &chunk, parameters.iter().find(|parameter| parameter.name == name)?.span)]
         }
         Symbol::Dimension { name, is_definition: true, .. } => {
-            vec![wrangled_column(document, &chunk, &name).unwrap_or_else(|| location(document, &chunk, span))]
+            let attributes = attributes(document, &chunk, &name);
+            if attributes.is_empty() { vec![location(document, &chunk, span)] } else { attributes }
         }
         Symbol::Dimension { name, .. } => {
             let origins = origins(document, &chunk, offset, &name, REACH);
@@ -64,17 +70,14 @@ fn data(document: Document, chunk: &Chunk, only: Option<usize>) -> Vec<Location>
     files.map(|file| Location { file: file.clone(), span: Span::default() }).collect()
 }
 
-/// The attribute of a wrangle file that a declared dimension is read from.
-fn wrangled_column(document: Document, chunk: &Chunk, dimension: &str) -> Option<Location> {
-    let checked = document.analysis.checked(chunk.id);
-    let (Product::Source(source) | Product::Mapping(source)) = checked.product.as_ref()? else { return None };
-    let key = source.structure.as_ref()?.keys.iter().find(|key| key.dimension.name == dimension)?;
-    let column = if let Column::Named(column) = &key.column { column } else { dimension };
-    source.inputs.iter().find_map(|input| {
-        let Input::Wrangled(table) = input else { return None };
-        let table = document.defining(Namespace::Table, table)?;
+/// Where the wrangle files that a declaration reads define a column.
+fn attributes(document: Document, declaration: &Chunk, column: &str) -> Vec<Location> {
+    let attribute = |(_, symbol)| {
+        let Symbol::Named(Namespace::Table, table) = symbol else { return None };
+        let table = document.defining(Namespace::Table, &table)?;
         Some(location(document, &table, Table::open(document.analysis, table.file)?.document().column(column)?))
-    })
+    };
+    names_in(document.analysis, declaration).into_iter().filter_map(attribute).collect()
 }
 
 /// Where the dimension that is used at the offset gets its name: in an operand of its call, or in the cubes upstream.

@@ -6,6 +6,7 @@ use exl_syntax::lexer::{self, Kind, Token};
 
 use super::Document;
 use super::brackets::Nesting;
+use crate::completing;
 
 /// The text of the statement that the cursor is in.
 pub(super) struct Site {
@@ -46,17 +47,8 @@ impl Site {
     }
 
     pub fn spot(&self) -> Spot<'_> {
-        let offset = self.offset;
-        let mut before: Vec<Token> = lexer::tokens(&self.text).take_while(|token| token.start < offset).collect();
-        let holds_cursor = |token: &mut Token| match token.kind {
-            Kind::Symbol => false,
-            Kind::String => offset < token.end(),
-            Kind::Comment if token.text.starts_with("/*") => offset < token.end(),
-            _ => offset <= token.end(),
-        };
-        let current = before.pop_if(holds_cursor);
+        let (mut before, current) = completing::up_to_cursor(lexer::tokens(&self.text), self.offset);
         let is_in_comment = current.is_some_and(|token| token.text.starts_with('/'));
-        before.retain(|token| token.kind != Kind::Comment);
         if before.last().is_some_and(|last| last.text == ";") {
             before.clear();
         }
@@ -78,13 +70,15 @@ impl<'a> Spot<'a> {
         self.current.is_some_and(|token| token.text.starts_with('"'))
     }
 
-    /// Of the cursor's token. One that is not closed runs to the end of the line, and counts only up to the cursor.
     pub fn span(&self) -> Span {
-        match self.current {
-            Some(token) if token.kind == Kind::Invalid => Span::new(token.start, self.site.offset),
-            Some(token) => token.span(),
-            None => Span::empty(self.site.offset),
-        }
+        completing::replaced(self.current, self.site.offset)
+    }
+
+    /// Whether the cursor is on a later line than a statement that may be finished.
+    pub fn is_past_statement(&self) -> bool {
+        let gap = |last: &Token| &self.site.text[last.end()..self.span().start];
+        self.nesting.is_closed()
+            && self.before.last().is_some_and(|it| it.ends_operand() && gap(it).contains(['\n', '\r']))
     }
 
     /// The cursor's token up to the cursor, without an opening quote.

@@ -38,14 +38,19 @@ impl Document<'_> {
             actions.push(action("Write a starter program from the data".into(), vec![starter(record)]));
         }
         if let (Some(last), None) = (from.paths.last(), &from.at) {
-            let arrays = leaves(record, &[]).into_iter().filter_map(|(path, ty)| Some((path, ty.element()?)));
-            for (path, element) in arrays.filter(|(_, element)| element.fields().is_some()).take(5) {
+            for (path, element) in record_arrays(record).take(5) {
                 let edits = vec![Edit::insert(last.span.end, format!(" at {}", selector(&path))), starter(&element)];
                 actions.push(action(format!("Write a starter program for the records in {}", selector(&path)), edits));
             }
         }
         actions
     }
+}
+
+/// The arrays of structs in a document, each with its path and its element.
+pub(super) fn record_arrays(document: &Type) -> impl Iterator<Item = (Vec<Step>, Type)> + use<> {
+    let arrays = leaves(document, &[]).into_iter().filter_map(|(path, ty)| Some((path, ty.element()?)));
+    arrays.filter(|(_, element)| element.fields().is_some())
 }
 
 /// The fields that are not small structs, with the paths to them.
@@ -63,7 +68,7 @@ fn leaves(ty: &Type, path: &[Step]) -> Vec<(Vec<Step>, Type)> {
 
 /// One statement for each leaf. It is named by its own key, or by its whole path if that key is not unique or would
 /// hide a field of the source.
-fn attributes(record: &Type) -> Vec<String> {
+pub(super) fn attributes(record: &Type) -> Vec<String> {
     let key = |step: &Step| if let Step::Key(key) = step { key.to_string() } else { step.to_string() };
     let mut leaves = leaves(record, &[]);
     leaves.truncate(MAX_ATTRIBUTES);

@@ -7,9 +7,12 @@ use exl_model::report::counted;
 use exl_model::wrangle::{FunctionInfo, Kind, NodeId, Stage, Type, selector};
 use exl_syntax::options::OPTIONS;
 use exl_syntax::wrangle::ast::{ExprKind, Statement, StatementKind};
+use exl_syntax::wrangle::tokens::tokens;
 
 use super::Document;
+use super::keywords::explanation;
 use crate::markdown::{self, code, fenced};
+use crate::ranges;
 use crate::types::{Compiled, Hover};
 
 const FIELDS_SHOWN: usize = 40;
@@ -21,7 +24,8 @@ impl Document<'_> {
         let (span, sections) = self
             .selector_hover(offset)
             .or_else(|| self.function_hover(offset))
-            .or_else(|| self.statement_hover(statement, offset, target))?;
+            .or_else(|| self.statement_hover(statement, offset, target))
+            .or_else(|| self.keyword_hover(offset))?;
         Some(Hover { span, markdown: markdown::sections(sections) })
     }
 
@@ -45,6 +49,11 @@ impl Document<'_> {
         })
     }
 
+    fn keyword_hover(self, offset: usize) -> Option<(Span, Vec<String>)> {
+        let token = ranges::token_at(tokens(self.text), offset)?;
+        Some((token.span(), vec![fenced("wrangle", token.text), explanation(token.text)?.into()]))
+    }
+
     fn statement_hover(self, statement: &Statement, offset: usize, target: Target) -> Option<(Span, Vec<String>)> {
         let target = if exl_compile::wrangle::TARGETS.contains(&target) { target } else { Target::DuckDb };
         let sql = || match self.compiled_statement(statement, target).map(|compiled| compiled.code) {
@@ -64,7 +73,9 @@ impl Document<'_> {
                     vec![typed(&names::quoted(&name.text), ty), documentation, examples(ty), sql(), self.sample_note()],
                 ))
             }
-            StatementKind::Where(_) => Some((keyword("where")?, vec![documentation, sql()])),
+            StatementKind::Where(_) => {
+                Some((keyword("where")?, vec![explanation("where")?.into(), documentation, sql()]))
+            }
             StatementKind::Explode(_) => {
                 Some((statement.span, vec![typed("target", &self.checked.output), documentation]))
             }

@@ -3,6 +3,7 @@
 mod actions;
 mod completion;
 mod hover;
+mod keywords;
 mod navigation;
 mod outline;
 mod signature;

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use exl_analysis::facts::Facts;
 use exl_analysis::{Analysis, Chunk, ChunkId, FileId, WrangleFile};
 use exl_compile::Target;
 use exl_model::Name;
 use exl_model::diagnostic::{Namespace, Span};
 use exl_syntax::wrangle::tokens::tokens;
 
+use super::completion::Surroundings;
 use super::{Definition, Document};
 use crate::language::Features;
 use crate::types::{Compiled, Completions, Fold, Highlight, Hover, InlayHint, Lens, Location, Signature, Symbol};
@@ -52,7 +54,12 @@ impl Features for Table<'_> {
     }
 
     fn completions(&self, offset: usize) -> Option<Completions> {
-        self.document().completions(offset, &self.other_tables())
+        let facts = self.analysis.facts(self.chunk.id);
+        let document = match facts.as_deref() {
+            Some(Facts::Sample(source, sample)) if source.at.is_empty() => Some(&sample.record),
+            _ => None,
+        };
+        self.document().completions(offset, &Surroundings { tables: self.other_tables(), document })
     }
 
     fn signature(&self, offset: usize) -> Option<Signature> {

@@ -4,6 +4,7 @@ use exl_model::diagnostic::Edit;
 use exl_model::wrangle::{Kind, Sample};
 use exl_syntax::wrangle::parse;
 
+use super::completion::Surroundings;
 use super::*;
 
 fn sample() -> Sample {
@@ -35,6 +36,8 @@ fn edited(text: &str, edits: &[Edit]) -> String {
 
 #[test]
 fn completes_from_the_data_in_unfinished_statements() {
+    let record = sample().record;
+    let around = Surroundings { tables: vec!["other".into()], document: Some(&record) };
     for (fixture, expected) in [
         (r#"let "n" << 1 "a" << t"|""#, "id buyer items n"),
         (r#""a" << t"buyer.s|i" + 1"#, "id since"),
@@ -46,12 +49,28 @@ fn completes_from_the_data_in_unfinished_statements() {
         (r#"where t"items.[0].sku" = "|""#, "A`1"),
         (r#""l" << t"items" "n" << 1 explode "|""#, "l"),
         ("from o|", "other"),
+        (r#"from "f" |"#, r#"at t"items" at with"#),
+        (r#"from "f" at t"|"#, r#"t"items""#),
+        (r#"let "s" << t"buyer.since" where t"id" > 0 and t"s" = "|"#, "31/01/2020"),
+        (r#""a" << if t"id" > 0 then 1 |"#, "else iterate filter and or"),
+        (
+            "from \"f\"\n\"id\" << t\"id\"\n\"b\" << t\"buyer.id\"\n\"|\"",
+            r#""since" << t"buyer.since" -> toDate("dd/MM/yyyy") "items" << t"items""#,
+        ),
         ("// t\"|", ""),
     ] {
-        let items =
-            at(fixture, |document, offset| document.completions(offset, &["other".into()]).unwrap_or_default().items);
+        let items = at(fixture, |document, offset| document.completions(offset, &around).unwrap_or_default().items);
         let inserted: Vec<String> = items.into_iter().map(|item| item.insert.unwrap_or(item.label)).collect();
         assert_eq!(inserted.join(" "), expected, "{fixture}");
+    }
+}
+
+#[test]
+fn functions_for_the_piped_type_come_first() {
+    for (selector, expected) in [("items", "max"), ("id", "fromEpochSeconds"), ("buyer.since", "toDate")] {
+        let fixture = format!("\"a\" << 1 + t\"{selector}\" -> |");
+        let offered = at(&fixture, |document, offset| document.completions(offset, &Surroundings::default()));
+        assert_eq!(offered.unwrap().items[0].label, expected);
     }
 }
 
@@ -114,7 +133,7 @@ fn every_feature_answers_at_every_point_of_typing() {
     for (end, _) in program.char_indices() {
         for fixture in [format!("{}|", &program[..end]), format!("{}|{}", &program[..end], &program[end..])] {
             at(&fixture, |document, offset| {
-                let completions = document.completions(offset, &[]).unwrap_or_default();
+                let completions = document.completions(offset, &Surroundings::default()).unwrap_or_default();
                 assert!(completions.items.is_empty() || completions.span.touches(offset), "{fixture}");
                 let hover = document.hover(offset, Target::Postgres).map(|hover| hover.span);
                 let highlights = document.highlights().into_iter().map(|highlight| highlight.span);

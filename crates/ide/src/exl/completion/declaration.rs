@@ -4,13 +4,14 @@ use exl_analysis::meaning::Meaning;
 use exl_model::diagnostic::{Namespace, Span};
 use exl_model::names::{self, written};
 use exl_model::operator::{Builtin, OPERATORS};
+use exl_model::period::Period;
 use exl_model::schema::DimType;
 use exl_model::source::{ColumnSample, matching_columns};
 use exl_syntax::lexer::{self, Kind as TokenKind, Token};
-use exl_syntax::options::OPTIONS;
 
 use super::offer::Offer;
 use super::words::{keyword, operator_item};
+use crate::completing::{path_completions, source_options};
 use crate::exl::columns::{column, columns};
 use crate::markdown::abridged;
 use crate::types::{Completion, Kind};
@@ -37,8 +38,8 @@ pub(super) fn complete(offer: &mut Offer) {
         ("", ":") => offer.types(false),
         ("->", "->") if spot.before[0].text == "mapping" => offer.types(false),
         ("", "=") => {
-            offer.quoted_columns();
             offer.keywords(&["columns"]);
+            offer.quoted_columns();
         }
         ("->", "=") => offer.quoted_columns(),
         ("" | "->", "(" | ",") if spot.nesting.innermost().opened_after == "=" => offer.quoted_columns(),
@@ -94,7 +95,16 @@ impl Offer<'_> {
             }
             Some(Completion { detail: examples(&cells), ..Completion::new(label, Kind::Field) })
         };
-        self.add(columns(self.document, &self.spot.site.chunk).into_iter().filter_map(item));
+        let columns = columns(self.document, &self.spot.site.chunk);
+        let across = columns.iter().filter_map(|column| Period::parse(&column.heading)).nth(1);
+        self.add(columns.into_iter().filter_map(item));
+        let label = match across.map(|period| period.frequency.name()) {
+            _ if is_only_name || is_measure != used.contains(&"columns") => return,
+            _ if is_measure => "value".to_owned(),
+            Some(frequency) => format!("{frequency}: {frequency} = columns"),
+            None => return,
+        };
+        self.add([Completion::new(label, Kind::Field)]);
     }
 
     fn sources(&mut self) {
@@ -109,9 +119,7 @@ impl Offer<'_> {
             self.list.span = Span::new(span.start + before.len() + 1, self.spot.site.offset);
             self.list.items = self.defined(Namespace::Cube, name, |_, it| matches!(it, Meaning::Parameter(_)));
         } else {
-            let folder = &typed[..typed.rfind('/').map_or(0, |slash| slash + 1)];
-            self.list.span = Span::new(span.start + folder.len(), span.end);
-            self.list.folder = Some(folder.to_owned());
+            self.list = path_completions(typed, span);
         }
     }
 
@@ -149,11 +157,7 @@ impl Offer<'_> {
 
     fn source_options(&mut self) {
         let (given, has_value) = (&self.spot.nesting.innermost().arguments, self.is_before("="));
-        self.add(OPTIONS.iter().filter(|option| !given.contains(&option.name)).map(|option| {
-            let item = Completion::new(option.name, Kind::Field).with_documentation(option.documentation);
-            let item = item.with_detail(format!("= {}", option.example));
-            if has_value { item } else { item.with_insert(format!("{} = ", option.name)) }
-        }));
+        self.add(source_options(|option| given.contains(&option), has_value));
     }
 
     fn option_values(&mut self, option: &str) {

@@ -13,6 +13,7 @@ use exl_syntax::scan::Head;
 use super::expectation::{Expected, expected};
 use super::offer::Offer;
 use super::words::{keyword, operator_item};
+use crate::exl::describe::own_name;
 use crate::exl::head;
 use crate::exl::members::members;
 use crate::types::{Completion, Kind};
@@ -52,10 +53,6 @@ impl Offer<'_> {
             self.keywords(&["and", "or", "in", "not in"]);
         } else if statement == Head::Test && is_outermost {
             self.keywords(&["within"]);
-        }
-        let gap = &spot.site.text[spot.before[spot.before.len() - 1].end()..spot.span().start];
-        if spot.nesting.is_closed() && gap.contains(['\n', '\r']) {
-            self.statements();
         }
     }
 
@@ -138,7 +135,7 @@ impl Offer<'_> {
             };
             return self.definitions(Namespace::Cube, |_, meaning| is_number(meaning));
         }
-        self.definitions(Namespace::Cube, |_, _| true);
+        self.cubes();
         self.definitions(Namespace::Function, |chunk, _| head(chunk) != Head::Mapping);
         self.operators(|operator| operator.class() != Class::Key);
         self.add([keyword("if").with_snippet("if $1 then $2 else $3")]);
@@ -231,7 +228,8 @@ impl Offer<'_> {
     fn mappings(&mut self, dims: &Dims, gives: impl Fn(DimType) -> bool) {
         let fits = |own: &Dimension| dims.is_empty() || dims.iter().any(|dimension| dimension.ty == own.ty);
         let first = self.list.items.len();
-        self.definitions(Namespace::Function, |_, meaning| match meaning {
+        self.definitions(Namespace::Function, |chunk, meaning| match meaning {
+            _ if own_name(chunk) == self.spot.nesting.innermost().function.as_ref() => false,
             Meaning::Mapping(mapping) => gives(mapping.ty) && mapping.dims.iter().all(fits),
             _ => false,
         });

@@ -1,5 +1,6 @@
 //! What can be written at the cursor.
 
+mod cubes;
 mod declaration;
 mod expectation;
 mod expression;
@@ -28,6 +29,9 @@ pub(super) fn completions(document: Document, offset: usize) -> Option<Completio
         header(&mut offer);
     } else if spot.current.is_none_or(|token| token.kind != Kind::Number) {
         expression::complete(&mut offer);
+    }
+    if spot.is_past_statement() && !spot.is_in_comment {
+        offer.statements();
     }
     Some(offer.finish())
 }

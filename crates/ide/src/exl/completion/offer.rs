@@ -68,10 +68,14 @@ impl<'a> Offer<'a> {
         texts
     }
 
+    /// Periods come latest first.
     pub fn members(&mut self, members: &[Member], ty: DimType) {
-        let texts = members.iter().map(Member::to_string);
+        let mut texts: Vec<String> = members.iter().map(Member::to_string).collect();
+        if ty.frequency().is_some() {
+            texts.reverse();
+        }
         if members.first().is_some_and(|first| !first.written().starts_with('"')) && !self.spot.is_in_string() {
-            let numbers = self.narrowed(texts.collect());
+            let numbers = self.narrowed(texts);
             self.add(numbers.into_iter().map(|number| Completion::new(number, Kind::Member)));
         } else if let (DimType::Time(frequency), []) = (ty, members) {
             self.strings([frequency.example()], Kind::Member);

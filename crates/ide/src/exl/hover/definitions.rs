@@ -4,9 +4,9 @@ use exl_analysis::facts::Facts;
 use exl_analysis::meaning::Meaning;
 use exl_analysis::{Chunk, Product, Role};
 use exl_compile::Target;
-use exl_model::diagnostic::Namespace;
 use exl_model::names::{self, written};
 use exl_model::report::counted;
+use exl_model::schema::Dimension;
 use exl_model::source::Input;
 use exl_syntax::scan::{self, Head};
 
@@ -79,8 +79,9 @@ fn data(document: Document, chunk: &Chunk) -> Option<String> {
         Input::Database(table) => format!("the PostgreSQL table {}", code(table)),
     };
     let origin = format!("From {}.", names::listed(source.inputs.iter().take(ITEMS_SHOWN).map(input), "and"));
-    let (Namespace::Cube, name) = chunk.name.as_ref()? else { return Some(origin) };
-    let dims = source.structure.as_ref()?.dims();
+    let (name, structure) = (own_name(chunk)?, source.structure.as_ref()?);
+    let dims =
+        structure.measure.ty.map_or_else(|| structure.dims().to_vec(), |ty| vec![Dimension::new(name.clone(), ty)]);
     let lines = dims.iter().take(ITEMS_SHOWN).filter_map(|dimension| {
         let members = sampled(&members(document, std::slice::from_ref(name), dimension))?;
         Some(format!("\n- {}: {members}", code(&dimension.name)))
@@ -126,7 +127,8 @@ fn computation(document: Document, composed: &Composed, chunk: &Chunk, target: T
         format!("- {} is materialized: {}.\n", code(&part.label), markdown::text(&part.reason.to_string()))
     });
     let parts = parts.collect::<String>().trim_end().to_owned();
-    let text = compiled.code.unwrap_or_else(|refusal| target.comment(&refusal));
+    let refused = |refusal| target.comment(&format!("{refusal}.\nA run computes that step in the embedded engine."));
+    let text = compiled.code.unwrap_or_else(refused);
     // The cube's documentation is already shown above.
     let own_comment = document.analysis.statement(chunk.id).documentation.as_deref().map(|words| target.comment(words));
     let text = text.replacen(&own_comment.unwrap_or_default(), "", 1);

@@ -3,7 +3,7 @@
 mod definitions;
 
 use exl_analysis::Chunk;
-use exl_analysis::annotations::{Expectation, Symbol};
+use exl_analysis::annotations::Symbol;
 use exl_compile::Target;
 use exl_model::diagnostic::Span;
 use exl_model::operator::Operator;
@@ -14,7 +14,7 @@ use exl_syntax::lexer::{self, Kind};
 use exl_syntax::options::OPTIONS;
 
 use super::Document;
-use super::columns::column;
+use super::columns::{column, column_at};
 use super::definition::origins;
 use super::describe::{operator_documentation, own_name};
 use super::keywords::{explanation, type_explanation};
@@ -106,17 +106,11 @@ fn sampled(members: &[Member]) -> Option<String> {
 }
 
 fn of_column(document: Document, chunk: &Chunk, offset: usize) -> Option<(Span, Vec<String>)> {
-    let annotations = document.analysis.annotations(chunk.id);
-    annotations
-        .expectations
-        .iter()
-        .find(|(span, expected)| *expected == Expectation::Column && span.touches(offset))?;
-    let token = ranges::token_at(lexer::tokens(&chunk.text), offset)?;
-    let name = if token.kind == Kind::String { lexer::text_of(token.text).into() } else { lexer::name_of(token.text) };
+    let (span, name) = column_at(document, chunk, offset)?;
     let column = column(document, chunk, &name)?;
     let cells: Vec<Member> = column.cells.iter().map(|cell| Member::Text(cell.into())).collect();
     let cells = sampled(&cells).map(|cells| format!("In the sample: {cells}"));
-    Some((token.span(), vec![format!("The column {}.", code(&column.heading)), cells.unwrap_or_default()]))
+    Some((span, vec![format!("The column {}.", code(&column.heading)), cells.unwrap_or_default()]))
 }
 
 fn of_token(document: Document, chunk: &Chunk, offset: usize) -> Option<(Span, Vec<String>)> {

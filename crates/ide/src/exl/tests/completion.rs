@@ -47,7 +47,7 @@ fn groups_are_the_operands_own_dimensions() {
         ("X := sum(INCOME, group by complete |)", "semester(quarter) · year(quarter)"),
         ("X := sum(INCOME, group by complete(3) |", "semester(quarter) · year(quarter)"),
         ("X := sum(POP, group by year(|", "d"),
-        ("X := sum(POP, group by area(|))", "region …"),
+        ("X := sum(POP, group by area(|))", "region"),
         ("X := sum(POP, group by region |", "as"),
         ("X := sum(POP, group by region as |", ""),
         ("X := avg(sum(POP, group by month(d) as m), group by |", "m · quarter(m) …"),
@@ -62,6 +62,9 @@ fn arguments_get_what_their_operator_takes() {
     let cases = [
         ("X := |", "INCOME · POP · REF · growth · abs …"),
         ("def f(A, `b c`) := 2 * |", "A · b c · INCOME …"),
+        ("Z := POP\nA := sum(POP)\nX := |\nB := 1", "A · Z · B · INCOME …"),
+        ("X := 1 + POP * |", "POP · REF · INCOME …"),
+        ("A := sum(POP)\nX := cumsum(|", "INCOME · POP · A …"),
         ("X := slice(POP, |", "d · region"),
         ("X := slice(POP, region = \"IT\", |", "d"),
         ("X := rename(POP, d |", "as"),
@@ -86,8 +89,8 @@ fn conditions_get_dimensions_and_their_members() {
         ("X := if | then INCOME else 0", "quarter · region …"),
         ("X := filter(INCOME, region = \"I|", "IT · a\"b"),
         ("X := filter(INCOME, region not in (\"IT\", |", "\"IT\" · \"a\"\"b\""),
-        ("X := filter(INCOME, quarter >= |", "\"2015-Q1\" · \"2015-Q2\" · REF"),
-        ("X := filter(POP, year(d) > |)", "2015 · 2016"),
+        ("X := filter(INCOME, quarter >= |", "\"2015-Q2\" · \"2015-Q1\" · REF"),
+        ("X := filter(POP, year(d) > |)", "2016 · 2015"),
         ("X := filter(POP, area(region) = \"|\")", "North · South"),
         ("A := rename(POP * 2, region as geo)\nX := slice(A, geo = \"|\")", "IT · a\"b"),
         ("A := sum(POP, group by quarter(d), area(region))\nassert a: A > 0 or area = \"|", "North · South"),
@@ -103,6 +106,7 @@ fn conditions_get_dimensions_and_their_members() {
 fn statements_get_their_keywords() {
     let cases = [
         ("|", "cube …"),
+        ("output POP\n\n|", "cube …"),
         ("X := POP\nas|", "cube · mapping · param · def · output · assert · warn · test"),
         ("cube A from \"a.csv\" where x = 1\n  |\nB := 1", "combine · with · cube …"),
         ("X| := POP", ""),
@@ -166,11 +170,8 @@ fn a_long_list_is_cut_down_to_what_is_typed() {
     let many: String = (0..300).map(|number| format!("C{number} := 1\n")).collect();
     let fixture = Fixture::new(&format!("{many}X := c29|"));
     assert!(fixture.completions().is_incomplete);
-    assert!(
-        fixture
-            .labels()
-            .starts_with("C29 · C290 · C291 · C292 · C293 · C294 · C295 · C296 · C297 · C298 · C299 · C129")
-    );
+    let labels = fixture.labels();
+    assert!(labels.starts_with("C299 · C298 ·") && labels.contains("C129 ·") && !labels.contains("C30"), "{labels}");
 }
 
 #[test]

@@ -22,6 +22,7 @@ fn names_lead_to_their_definitions_and_sources_to_their_data() {
         ("cube |A(d: day) -> v from \"data.csv\"", "data.csv"),
         ("cube A(d: day) -> v from \"{R|EF}.csv\"", "sources.exl:5 REF"),
         ("cube A(|k: text) -> v from feed//- feed.wrangle\n\"v\" << 1\n\"k\" << \"a\"\n", "feed.wrangle:2 k"),
+        ("cube A(k: text) -> |v from feed//- feed.wrangle\n\"v\" << 1\n", "feed.wrangle:1 v"),
         ("A := POP * 2\nX := sum(A, group by year(|d))", "sources.exl:2 d"),
         ("A := sum(POP, group by year(d))\nX := filter(A, ye|ar > 2000)", "main.exl:1 year(d)"),
         ("X := sum(rename(POP, region as geo), group by g|eo)", "main.exl:1 geo"),
