@@ -1,6 +1,8 @@
 //! Tgds to the text of a target. No I/O.
 
 mod narrow;
+pub mod parts;
+pub mod script;
 pub mod sql;
 mod target;
 pub mod wrangle;

@@ -79,19 +79,16 @@ impl Builder<'_> {
     /// Pads each operand with the default at the union of the keys, after which plain arithmetic loses none.
     fn outer(&mut self, formula: &[Term], default: Real, operands: &[NodeId]) -> NodeId {
         let default = self.apply(Op::Number(default), Vec::new());
-        let with_dims: Vec<NodeId> = operands.iter().copied().filter(|id| !self.expr[*id].dims.is_empty()).collect();
-        let defaults = if with_dims.is_empty() {
-            default
-        } else {
-            let keys = self.coalesce(with_dims);
-            self.apply(Op::Spread(Vec::new()), vec![default, keys])
-        };
+        let is_wide = |id: &NodeId| self.expr[*id].dims.len() == self.dims.len();
+        let keys = self.coalesce(operands.iter().copied().filter(is_wide).collect());
+        let defaults = self.apply(Op::Spread(Vec::new()), vec![default, keys]);
         let mut stack = Vec::new();
         for term in formula {
             let (op, operands) = match *term {
                 Term::Operand(position) => {
                     let operand = operands[position];
-                    (Op::Coalesce, vec![operand, if self.expr[operand].dims.is_empty() { default } else { defaults }])
+                    let has_keys = self.expr[operand].dims.len() == self.dims.len();
+                    (Op::Coalesce, vec![operand, if has_keys { defaults } else { default }])
                 }
                 Term::Negate => (Op::Unary(Unary::Negate), stack.split_off(stack.len() - 1)),
                 Term::Binary(function) => (Op::Binary(function), stack.split_off(stack.len() - 2)),

@@ -2,6 +2,7 @@
 
 use exl_model::program::Program;
 
+use crate::script::{self, Language};
 use crate::sql::{self, Dialect};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,11 +11,13 @@ pub enum Target {
     DuckDb,
     Sqlite,
     Spark,
+    R,
+    Matlab,
 }
 
 impl Target {
     pub fn all() -> &'static [Target] {
-        &[Target::Postgres, Target::DuckDb, Target::Sqlite, Target::Spark]
+        &[Target::Postgres, Target::DuckDb, Target::Sqlite, Target::Spark, Target::R, Target::Matlab]
     }
 
     pub fn from_name(name: &str) -> Option<Target> {
@@ -27,6 +30,8 @@ impl Target {
             Target::DuckDb => "duckdb",
             Target::Sqlite => "sqlite",
             Target::Spark => "spark",
+            Target::R => "r",
+            Target::Matlab => "matlab",
         }
     }
 
@@ -34,6 +39,8 @@ impl Target {
     pub fn language(self) -> &'static str {
         match self {
             Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => "sql",
+            Target::R => "r",
+            Target::Matlab => "matlab",
         }
     }
 
@@ -43,12 +50,17 @@ impl Target {
             Target::DuckDb => Some(&sql::DUCKDB),
             Target::Sqlite => Some(&sql::SQLITE),
             Target::Spark => Some(&sql::SPARK),
+            _ => None,
         }
     }
 
     /// The text as a comment in its language.
     pub fn comment(self, text: &str) -> String {
-        sql::comment(text)
+        match self {
+            Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => sql::comment(text),
+            Target::R => Language::R.comment(text),
+            Target::Matlab => Language::Matlab.comment(text),
+        }
     }
 }
 
@@ -77,6 +89,8 @@ pub fn program(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsup
         Target::DuckDb => script(&sql::DUCKDB),
         Target::Sqlite => script(&sql::SQLITE),
         Target::Spark => script(&sql::SPARK),
+        Target::R => Ok(vec![script::program(program, Language::R)?]),
+        Target::Matlab => Ok(vec![script::program(program, Language::Matlab)?]),
     }
 }
 
@@ -87,5 +101,7 @@ pub fn statement(program: &Program, cube: &str, target: Target) -> Result<String
         Target::DuckDb => sql::statement(program, cube, &sql::DUCKDB),
         Target::Sqlite => sql::statement(program, cube, &sql::SQLITE),
         Target::Spark => sql::statement(program, cube, &sql::SPARK),
+        Target::R => script::statement(program, cube, Language::R),
+        Target::Matlab => script::statement(program, cube, Language::Matlab),
     }
 }

@@ -14,6 +14,7 @@ mod record;
 mod run;
 mod sources;
 mod staging;
+mod supply;
 mod udf;
 
 pub use error::{Error, Result, heading, shown};
@@ -25,4 +26,5 @@ pub use preview::{preview, program_from_json, sample};
 pub use run::{Checked, Options, Outcome, Written, run};
 pub use sources::input_files;
 pub use staging::abandon_runs;
+pub use supply::{with_inputs_inline, write_inputs};
 pub use udf::Farm;

@@ -9,6 +9,7 @@ use exl_kernel::{Cube, Listing, Verdict};
 use exl_mappings::Graph;
 use exl_model::Name;
 use exl_model::expr::NodeId;
+use exl_model::names::file_name;
 use exl_model::program::Program;
 use exl_model::report::{CubeReport, Preview};
 use exl_model::settings::EMBEDDED;
@@ -252,20 +253,4 @@ impl Paths {
         }
         Ok(())
     }
-}
-
-/// A name in backticks can hold anything. What some file system would refuse or misread is written as `%XX`, and so is
-/// a `%` that could be taken for such a code, which keeps different names apart.
-fn file_name(name: &str, extension: &str) -> String {
-    let mut escaped = String::new();
-    for (at, character) in name.char_indices() {
-        let is_code = || name.as_bytes().get(at + 1..at + 3).is_some_and(|code| code.iter().all(u8::is_ascii_hexdigit));
-        let is_unsafe = character.is_ascii_control() || r#"/\:*?"<>|"#.contains(character);
-        if is_unsafe || (character == '%' && is_code()) || (character == '.' && at == 0) {
-            escaped.push_str(&format!("%{:02X}", u32::from(character)));
-        } else {
-            escaped.push(character);
-        }
-    }
-    format!("{escaped}.{extension}")
 }

@@ -7,7 +7,7 @@ use exl_kernel::udf::Functions;
 use exl_kernel::{Computed, Mapping};
 use exl_model::Name;
 use exl_model::expr::{Node, Op};
-use exl_model::program::{Definition, Program};
+use exl_model::program::{Definition, Origin, Program};
 use exl_model::settings::EMBEDDED;
 use exl_model::source::{Input, Source};
 use exl_model::step::{Activity, Step};
@@ -38,17 +38,21 @@ impl Provider for Tables<'_> {
     }
 }
 
-/// Every data file and script that the program reads, each once.
-pub fn input_files(program: &Program) -> Result<Vec<PathBuf>> {
+/// The source of each cube that has one, and then of each mapping.
+pub fn declared(program: &Program) -> impl Iterator<Item = (&Name, &Origin, &Source)> {
     let cubes = program.cubes.iter().filter_map(|cube| match &cube.definition {
-        Definition::Source(source) => Some((&cube.name, &cube.origin, source)),
+        Definition::Source(source) => Some((&cube.name, &cube.origin, &**source)),
         Definition::Derived(_) => None,
     });
-    let mappings = program.mappings.iter().map(|mapping| (&mapping.name, &mapping.origin, &mapping.source));
+    cubes.chain(program.mappings.iter().map(|mapping| (&mapping.name, &mapping.origin, &*mapping.source)))
+}
+
+/// Every data file and script that the program reads, each once.
+pub fn input_files(program: &Program) -> Result<Vec<PathBuf>> {
     let provider = provider(program, Functions::default());
     let of_functions = program.user_functions().into_iter().flat_map(|function| function.files());
     let mut files: Vec<PathBuf> = of_functions.map(|(_, file)| file.to_owned()).collect();
-    for (name, origin, source) in cubes.chain(mappings) {
+    for (name, origin, source) in declared(program) {
         let reader = Reader::new(source, &provider).map_err(|error| Error::from(error).in_statement(name, origin))?;
         files.extend_from_slice(reader.files());
     }

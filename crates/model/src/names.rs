@@ -32,6 +32,22 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
 }
 
+/// A name in backticks can hold anything. What some file system would refuse or misread is written as `%XX`, and so is
+/// a `%` that could be taken for such a code, which keeps different names apart.
+pub fn file_name(name: &str, extension: &str) -> String {
+    let mut escaped = String::new();
+    for (at, character) in name.char_indices() {
+        let is_code = || name.as_bytes().get(at + 1..at + 3).is_some_and(|code| code.iter().all(u8::is_ascii_hexdigit));
+        let is_unsafe = character.is_ascii_control() || r#"/\:*?"<>|"#.contains(character);
+        if is_unsafe || (character == '%' && is_code()) || (character == '.' && at == 0) {
+            escaped.push_str(&format!("%{:02X}", u32::from(character)));
+        } else {
+            escaped.push(character);
+        }
+    }
+    format!("{escaped}.{extension}")
+}
+
 /// The candidate that `typed` is most likely a slip for, if any is close enough.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let folded = typed.to_lowercase();

@@ -1,4 +1,4 @@
-//! One program with every operator but `stl_*`, over cubes with holes, and one with names that engines dislike.
+//! Programs with every operator, over cubes with holes, and with names that engines dislike.
 
 use std::fmt::Write;
 
@@ -28,6 +28,7 @@ cube B(n: int, geo: text) -> v from values (
     (1, "IT", 0), (2, "IT", 2), (3, "IT", -1), (4, "IT", 7), (1, "FR", 3), (2, "FR", 0.5), (3, "FR", 1.5), (9, "ES", 6))
 cube G(geo: text) -> v from values (("IT", 2), ("FR", 0), ("ES", -1))
 cube FLAT(geo: text, n: int) -> v from values (("IT", 1, 0.1), ("IT", 2, 0.1), ("IT", 3, 0.1), ("FR", 1, 1), ("FR", 2, 2))
+param SPRING: quarter = "2020-Q2"
 cube Z(zone: text) -> v from values (("south", 10), ("north", 20))
 mapping zone(geo: text) -> text from values (("IT", "south"), ("FR", "north"), ("de", "north"))
 mapping rate(zone: text) -> int from values (("south", 1), ("north", 2))
@@ -68,6 +69,13 @@ outer(A + B, 0)
 outer(A / B - G2, 1)
 outer(-A * (B / A) + sum(G), 0)
 A * outer(A - shift(A, 1, n), 0)
+outer(sum(filter(G, G > 100)) - sum(filter(A, A > 100)), 1)
+outer(sum(filter(G, G > 100)) + 2, 1)
+coalesce(A / B, A)
+outer(A / B / G2, 2)
+least(A, 1) / greatest(B, 4)
+(if A > 1 then A else 1) / (if B > 9 then B else 2)
+if n > 1 then filter(A, A > 0) * 2 else A
 coalesce(A, B)
 coalesce(A / B, B * 2, shift(A, 1, n))
 B + coalesce(filter(A, A > 1), B)
@@ -90,6 +98,8 @@ filter(A, geo > "FR" and geo < "Z" or n in (2, 3) and length(geo) = 2)
 filter(A, A in (4, 8) or left(geo, 1) = "d")
 filter(B, defined(zone(geo)))
 filter(A, defined(joined(geo, n)))
+filter(B, not defined(rate(zone(geo))))
+if not (A <> B or geo <> "IT") then A else 0.1
 filter(A, rate(zone(geo)) = n)
 filter(A, A > 100)
 slice(A, geo = "IT")
@@ -136,11 +146,12 @@ sum(DAYS, group by complete(20) month(t))
 sum(WEEKS, group by complete month(t), geo)
 sum(WEEKS, group by complete year(t), geo)
 sum(MONTHS, group by complete quarter(t), geo)
+wavg(MONTHS, G, group by complete quarter(t), zone(geo))
 median(QUARTERS, group by complete year(t))
 MONTHS / spread(sum(MONTHS, group by geo, year(t)), MONTHS)
 filter(MONTHS, t >= "2020-03" and quarter(t) <> "2020-Q3" and year(t) < 2021)
 slice(WEEKS, t = "2020-W53")
-extend(G, t = "2020-Q2") + QUARTERS
+extend(G, t = SPRING) + QUARTERS
 cumsum(DAYS, within week)
 cumsum(WEEKS, within month)
 diff(DAYS, within month)
@@ -201,13 +212,38 @@ pub fn operators() -> String {
     program + "assert holds: A * 0 = 0 and rate(zone(geo)) > 0\nassert known for filter(B, n = 2): defined(A)\n"
 }
 
+/// Every form of `stl_*`, on series of odd and even lengths.
+pub fn decompositions() -> String {
+    let mut rows = Vec::new();
+    for (geo, length) in [("IT", 37), ("FR", 60), ("de", 26)] {
+        for (step, period) in periods("2015-03", length).iter().enumerate() {
+            let value = 50 + step + (step % 12).pow(2) / 5 + step * step * 31 % 17 + if step == 20 { 90 } else { 0 };
+            rows.push(format!("(\"{geo}\", \"{period}\", {value})"));
+        }
+    }
+    let mut program = format!("cube SEASONAL(geo: text, t: month) -> v from values ({})\n", rows.join(", "));
+    let calls = [
+        "stl_T(SEASONAL)",
+        "stl_S(SEASONAL, window = 7)",
+        "stl_R(SEASONAL, period = 5, window = 20)",
+        "stl_SA(SEASONAL, log = true)",
+        "stl_T(SEASONAL, period = 4, robust = true)",
+        "stl_S(SEASONAL, period = 3, window = 12, robust = true, log = true)",
+        "stl_T(filter(SEASONAL, SEASONAL < 0))",
+    ];
+    for (number, call) in calls.iter().enumerate() {
+        writeln!(program, "STL{number} := {call}").unwrap();
+    }
+    program
+}
+
 /// Quotes, backslashes, reserved words, case, and names longer than any engine takes.
 pub fn awkward_names() -> String {
     let long = "é".repeat(90);
     format!(
         r#"
 /// It's documented -- with */ and ${{a}}; and a last \
-cube `select`(`order`: text, Order: int, `a"b'c\ ${{x}};`: text, xmin: int, Value: int) -> v from values (
+cube `select`(`order`: text, Order: int, `a"b'c\ ${{x}};`: text, xmin: int, step: int) -> v from values (
     ("it's", 1, "a\b", 1, 1, 1), ("q""q", 2, "${{env:HOME}}", 1, 1, 2), ("'; DROP TABLE x; --", 3, "é 😀", 2, 1, 3))
 cube `{long}1`(`{long}a`: int, `{long}b`: int) -> v from values ((1, 2, 3), (2, 2, 4))
 cube sqlite_master(step: text, span: year) -> v from values (("a", 2000, 1), ("a", 2003, 4))
@@ -216,6 +252,10 @@ mapping pg_class(`order`: text) -> text from values (("it's", "\"), ("q""q", "%s
 pg_class := sum(`select`, group by pg_class(`order`) as `table`, xmin)
 `{long}2` := `{long}1` - shift(`{long}1`, 1, `{long}a`)
 `{long}3` := `{long}1` / sum(`{long}1`, group by `{long}b`)
+cube end(function: text, `.N`: int, value2: int, exl_k: int) -> v from values (("=1+1", 1, 1, 1, 2), ("-x", 1, 2, 1, 3))
+at := wavg(end, end * 0.1, group by function, value2, `.N`)
+`TRUE` := filter(at, function > "-y") + sum(at)
+exl_serve := sum(`TRUE`, group by left(function, 1) as list)
 gaps := interpolate(sqlite_master)
 `user` := extend(rank(gaps), `null` = "\n")
 "#

@@ -35,7 +35,8 @@ fn table(database: &Connection, name: &str, like: &results::Cube) -> results::Cu
             Value::Integer(number) => number.to_string(),
             Value::Text(text) => match (Period::parse(&text), frequencies.get(column).copied().flatten()) {
                 (Some(day), Some(frequency)) => day.roll_up(frequency).to_string(),
-                _ if text.contains('"') => format!("\"{}\"", text.replace('"', "\"\"")),
+                _ if text.len() > 1 && text.starts_with(['=', '-']) => format!("'{text}"),
+                _ if text.contains(['"', ';']) => format!("\"{}\"", text.replace('"', "\"\"")),
                 _ => text,
             },
             other => panic!("{name} has the member {other:?}"),
@@ -67,10 +68,9 @@ fn every_operator_agrees_with_the_embedded_engine() {
 
 #[test]
 fn the_corpus_uses_every_function() {
-    let program = corpus::operators();
+    let program = corpus::operators() + &corpus::decompositions();
     let names = exl_model::operator::OPERATORS.iter().map(|operator| operator.name);
-    let missing: Vec<_> =
-        names.filter(|name| !name.starts_with("stl_") && !program.contains(&format!("{name}("))).collect();
+    let missing: Vec<_> = names.filter(|name| !program.contains(&format!("{name}("))).collect();
     assert_eq!(missing, [""; 0]);
 }
 

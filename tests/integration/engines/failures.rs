@@ -47,7 +47,7 @@ fn child_of(run: &Child) -> String {
 }
 
 fn signal(name: &str, process: &str) -> bool {
-    Command::new("kill").args(["-s", name, process]).output().unwrap().status.success()
+    Command::new("kill").args(["-s", name, "--", process]).output().unwrap().status.success()
 }
 
 #[track_caller]
@@ -64,7 +64,7 @@ fn assert_ends_cleanly(sandbox: &Sandbox, run: Child, status: i32, message: &str
 
 #[test]
 fn ctrl_c_ends_the_engine() {
-    for engine in ["duckdb", "sqlite"] {
+    for engine in ["duckdb", "sqlite", "r", "octave"] {
         let (sandbox, run) = start_slow_run(engine, "");
         let child = child_of(&run);
         assert!(signal("INT", &run.id().to_string()));
@@ -75,9 +75,12 @@ fn ctrl_c_ends_the_engine() {
 
 #[test]
 fn a_killed_engine_is_reported() {
-    let (sandbox, run) = start_slow_run("sqlite", "");
-    assert!(signal("KILL", &child_of(&run)));
-    assert_ends_cleanly(&sandbox, run, 1, "sqlite stopped before it had finished");
+    for engine in ["duckdb", "sqlite", "r", "octave"] {
+        let (sandbox, run) = start_slow_run(engine, "");
+        // The program on PATH may be a launcher, so its whole group is killed.
+        assert!(signal("KILL", &format!("-{}", child_of(&run))));
+        assert_ends_cleanly(&sandbox, run, 1, &format!("{engine} stopped before it had finished"));
+    }
 }
 
 #[test]
@@ -109,7 +112,13 @@ fn postgres_keeps_nothing_of_a_broken_run() {
 #[test]
 fn a_missing_program_is_named() {
     let sandbox = Sandbox::new(&[("main.exl", &format!("{SOURCES}C := A * B"))]);
-    for (engine, program) in [("duckdb", "`duckdb`"), ("sqlite", "`sqlite3`"), ("spark", "`pyspark`")] {
+    for (engine, program) in [
+        ("duckdb", "`duckdb`"),
+        ("sqlite", "`sqlite3`"),
+        ("spark", "`pyspark`"),
+        ("r", "`R`"),
+        ("octave", "`octave-cli`"),
+    ] {
         let output = sandbox.command(&["run", "--engine", engine]).env("PATH", sandbox.root()).output().unwrap();
         assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(program));
     }
@@ -126,7 +135,7 @@ fn faults_read_as_they_do_embedded() {
             Sandbox::new(&[("main.exl", &format!("{SOURCES}{statements}")), ("exl.toml", &server.settings())]);
         sandbox.write("x.csv", format!("k,d,v\n{rows}"));
         let expected = sandbox.fails(&["run"]).stderr;
-        for engine in ["duckdb", "sqlite", "postgres"] {
+        for engine in ["duckdb", "sqlite", "postgres", "r", "octave"] {
             let found = sandbox.fails(&["run", "--engine", engine]).stderr;
             let faults: Vec<&str> = found.lines().filter(|line| !line.starts_with("ran ")).collect();
             assert_eq!(faults, expected.lines().collect::<Vec<_>>(), "on {engine}");

@@ -8,6 +8,7 @@ mod postgres;
 mod random;
 #[path = "../../e2e/targets/results.rs"]
 mod results;
+mod scripts;
 pub mod server;
 mod spark;
 mod streaming;
@@ -81,7 +82,7 @@ fn line_breaks_in_keys_survive() {
     let server = server::Server::start();
     sandbox.write("exl.toml", server.settings());
     sandbox.succeeds(&["run", "--out", "expected"]);
-    for engine in ["duckdb", "sqlite", "postgres"] {
+    for engine in ["duckdb", "sqlite", "postgres", "r", "octave"] {
         sandbox.succeeds(&["run", "--engine", engine]);
         assert_eq!(sandbox.read("out/Y.csv"), sandbox.read("expected/Y.csv"));
     }

@@ -62,7 +62,16 @@ impl Dialect {
 
     /// The value with the type of a double, even if it is a literal.
     pub(super) fn typed(&self, value: &Value) -> Value {
-        value.with(if value.literal.is_some() { self.as_double(&value.sql) } else { value.sql.clone() })
+        value.with(match value.literal {
+            Some(number) if self.has_loose_types => Sql::fill(&format!("{number:?}"), &[]),
+            Some(_) => self.as_double(&value.sql),
+            None => value.sql.clone(),
+        })
+    }
+
+    /// A value that an expression may give in place of a double.
+    fn alternative(&self, value: &Value) -> Value {
+        if self.has_loose_types { self.typed(value) } else { value.clone() }
     }
 
     /// The value of a step that may overflow.
@@ -146,7 +155,7 @@ impl Dialect {
                 self.binary(Binary::Divide, &logarithm(right), &logarithm(left))
             }
             Binary::Least | Binary::Greatest => {
-                let (x, y) = (self.finite(left), self.finite(right));
+                let [x, y] = [left, right].map(|side| self.finite(&self.alternative(side)));
                 let is_least = function == Binary::Least;
                 if !x.may_be_null && !y.may_be_null {
                     return call(if is_least { self.least } else { self.greatest }, &x, &y);
@@ -176,7 +185,7 @@ impl Dialect {
 
     /// The first of the values that is present.
     pub(super) fn first_present(&self, values: &[Value]) -> Value {
-        let values: Vec<Value> = values.iter().map(|value| self.finite(value)).collect();
+        let values: Vec<Value> = values.iter().map(|value| self.finite(&self.alternative(value))).collect();
         let is_typed = values.iter().any(|value| value.literal.is_none());
         let sql = |value: &Value| if is_typed { value.sql.clone() } else { self.typed(value).sql };
         Value {
@@ -188,7 +197,8 @@ impl Dialect {
 
     /// One of two values, or none if the condition is unknown.
     pub(super) fn chosen(&self, condition: &Sql, is_known: bool, then: &Value, otherwise: &Value) -> Value {
-        let then = &if otherwise.literal.is_some() { self.typed(then) } else { then.clone() };
+        let then = &if otherwise.literal.is_some() { self.typed(then) } else { self.alternative(then) };
+        let otherwise = &self.alternative(otherwise);
         let template = match is_known {
             true => "CASE WHEN {0} THEN {1} ELSE {2} END",
             false => "CASE [0] WHEN TRUE THEN {1} WHEN FALSE THEN {2} END",

@@ -35,6 +35,8 @@ pub struct Dialect {
     pub(super) text: &'static str,
     pub(super) date: &'static str,
     pub(super) bigint: &'static str,
+    /// Whether a whole literal stays an integer beside a double, so that dividing two of them would truncate.
+    pub(super) has_loose_types: bool,
 
     // Text.
     pub(super) left: &'static str,
@@ -123,6 +125,7 @@ pub static POSTGRES: Dialect = Dialect {
     text: "text",
     date: "date",
     bigint: "bigint",
+    has_loose_types: false,
     left: "left({0}, {1})",
     ordered_text: "([0] COLLATE \"C\")",
     overflow: Overflow::Fails,
@@ -194,6 +197,7 @@ pub static SQLITE: Dialect = Dialect {
     double: "real",
     date: "text",
     bigint: "integer",
+    has_loose_types: true,
     left: "substr({0}, 1, {1})",
     // SQLite reads this literal as infinity, and turns every NaN into a null.
     overflow: Overflow::Continues("abs({0}) < 9e999"),

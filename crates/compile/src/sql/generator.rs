@@ -6,13 +6,13 @@ use exl_model::condition::KeyExpr;
 use exl_model::expr::{Node, NodeId, Op, Series};
 use exl_model::function::{Binary, Unary};
 use exl_model::program::Mapping;
-use exl_model::schema::{DimType, Dimension, Dims};
+use exl_model::schema::{Dimension, Dims};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::{Dialect, HELPERS};
 use super::guard::{Guard, compared, lookups};
 use super::lower::{Lowering, Table};
-use crate::Unsupported;
+use crate::{Unsupported, parts};
 
 /// SQLite joins at most 64 tables, and every planner slows down well before that.
 const MAX_TABLES: usize = 60;
@@ -115,11 +115,7 @@ impl<'a> Generator<'a> {
         let what = match &node.op {
             Op::Series(Series::Stl(_)) => name.to_owned(),
             op if op.user_function().is_some() => format!("the user function {name}"),
-            Op::Shift { dimension, steps }
-                if node.dims.named(dimension).is_some_and(|it| is_too_far(it.ty, *steps)) =>
-            {
-                format!("a shift by {steps} steps")
-            }
+            _ if let Some(shift) = parts::excessive_shift(graph, id) => shift,
             Op::Aggregate { groups, .. } if groups.iter().any(|it| it.complete.is_some() && !is_direct(&it.key)) => {
                 "complete on a roll-up of a function".to_owned()
             }
@@ -199,12 +195,6 @@ impl Dialect {
 
 fn tables(graph: &Graph, operands: &[NodeId]) -> usize {
     operands.iter().filter(|operand| !matches!(graph[**operand].op, Op::Number(_))).count()
-}
-
-/// Engines fail, each in its own way, on a date or an integer that is far out of range.
-fn is_too_far(ty: DimType, steps: i64) -> bool {
-    let reach = ty.frequency().map_or(i64::from(i32::MAX), |it| it.ordinals().end() - it.ordinals().start());
-    steps.unsigned_abs() > reach.unsigned_abs()
 }
 
 fn is_direct(key: &KeyExpr) -> bool {

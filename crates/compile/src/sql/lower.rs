@@ -1,6 +1,6 @@
 //! The state of one query while it is built: its named subqueries, and the select that is still open.
 
-use exl_mappings::{UniqueNames, operator_name};
+use exl_mappings::UniqueNames;
 use exl_model::condition::KeyExpr;
 use exl_model::expr::{NodeId, Op};
 use exl_model::period::Frequency;
@@ -11,6 +11,7 @@ use super::arithmetic::Value;
 use super::dialect::Dialect;
 use super::generator::Generator;
 use super::tree::{self, Binding, Join, JoinKind, Select, Sql};
+use crate::parts;
 
 /// An expression for each of a cube's dimensions.
 #[derive(Clone, Debug)]
@@ -101,27 +102,10 @@ impl<'a> Lowering<'a> {
         self.existing(id).unwrap_or_else(|| {
             let block = self.compute(id);
             let block = if is_clean { self.clean(block) } else { block };
-            let table = self.close(block, &self.stem(id));
+            let table = self.close(block, &parts::stem(self.generator.composition, id));
             self.tables.insert(id, table.clone());
             table
         })
-    }
-
-    /// A subquery takes the name of its cube, or says what it does to which.
-    fn stem(&self, mut id: NodeId) -> String {
-        let composition = self.generator.composition;
-        let named = |id| composition.graph.names(id).first().or(composition.relation(id));
-        if let Some(name) = named(id) {
-            return name.to_string();
-        }
-        let operator = Some(operator_name(&self.node(id).op)).filter(|name| name.starts_with(char::is_alphabetic));
-        while let (None, Some(operand)) = (named(id), self.node(id).operands.first()) {
-            id = *operand;
-        }
-        match (operator, named(id)) {
-            (Some(operator), Some(operand)) => format!("{operator}_of_{operand}"),
-            (operator, _) => operator.unwrap_or("computed").to_owned(),
-        }
     }
 
     /// The node as a select that can take more joins and filters.

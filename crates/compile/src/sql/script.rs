@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use exl_mappings::{Composition, Fate, Graph, Reason, Tgd};
+use exl_mappings::{Graph, Reason, Tgd};
 use exl_model::program::{Definition, Program};
 use exl_model::schema::{DimType, Dims};
-use exl_model::source::{self, Input, Source, ValuesRow};
+use exl_model::source::{self, Source, ValuesRow};
 use rustc_hash::FxHashSet;
 
 use super::arithmetic::Value;
@@ -13,10 +13,7 @@ use super::dialect::Dialect;
 use super::generator::{Generator, compose};
 use super::guard::Guard;
 use super::names::comment;
-use crate::{Unsupported, narrowed};
-
-/// The longest tgd that is shown above its statement.
-const MAX_TGD_TEXT: usize = 400;
+use crate::{Unsupported, narrowed, parts};
 
 pub fn script(program: &Program, dialect: &'static Dialect) -> Result<String, Vec<Unsupported>> {
     let program = &*narrowed(program);
@@ -45,11 +42,7 @@ pub fn script(program: &Program, dialect: &'static Dialect) -> Result<String, Ve
     let scratch = composition.tgds.iter().filter(|tgd| is_scratch(tgd));
     sections.push(Ok(scratch.map(|tgd| format!("DROP TABLE {};\n", dialect.table(&tgd.target))).collect()));
 
-    let refused: Vec<Unsupported> = sections.iter().filter_map(|section| section.clone().err()).collect();
-    if !refused.is_empty() {
-        return Err(refused);
-    }
-    let body = sections.into_iter().flatten().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n");
+    let body = parts::all_supported(sections)?.join("\n");
     let helpers: String = dialect.helpers(&body).iter().map(|helper| format!("{helper};\n\n")).collect();
     let (begin, commit) = if dialect.has_keys_and_transactions { ("BEGIN;\n\n", "\nCOMMIT;\n") } else { ("", "") };
     let heading = comment(&format!(
@@ -70,22 +63,8 @@ pub fn statement(program: &Program, cube: &str, dialect: &'static Dialect) -> Re
     }
     let composition = compose(&graph, &|_, _| false);
     let generator = Generator::new(&composition, dialect);
-    let Some(own) = composition.tgd_of(cube) else { return Ok(String::new()) };
-    let mut texts = vec![step(&generator, &own, false, false)?];
-    let mut needed: FxHashSet<_> = own.sources.iter().collect();
-    for tgd in composition.tgds.iter().rev() {
-        if needed.contains(&tgd.target) && is_part(&composition, tgd) {
-            needed.extend(&tgd.sources);
-            texts.push(step(&generator, tgd, true, false)?);
-        }
-    }
-    texts.reverse();
-    Ok(texts.join("\n"))
-}
-
-/// Whether a tgd has no statement of its own in the program, where a reader could look it up.
-fn is_part(composition: &Composition, tgd: &Tgd) -> bool {
-    composition.graph.names(tgd.root).is_empty() && matches!(composition.fate(tgd.root), Fate::Materialized(_))
+    let text = |tgd: &Tgd| step(&generator, tgd, tgd.target != cube, false);
+    Ok(parts::statement_tgds(&composition, cube).iter().map(text).collect::<Result<Vec<_>, _>>()?.join("\n"))
 }
 
 fn step(generator: &Generator, tgd: &Tgd, is_scratch: bool, shows_tgd: bool) -> Result<String, Unsupported> {
@@ -102,10 +81,7 @@ fn step(generator: &Generator, tgd: &Tgd, is_scratch: bool, shows_tgd: bool) -> 
         text += &documentation(name).map(|words| comment(&format!("{name}: {words}"))).unwrap_or_default();
     }
     if shows_tgd {
-        text += &Some(composition.text(tgd))
-            .filter(|it| it.len() <= MAX_TGD_TEXT)
-            .map(|it| comment(&it))
-            .unwrap_or_default();
+        text += &comment(&parts::tgd_note(composition, tgd));
     }
     let create = if is_scratch { dialect.create_scratch } else { "CREATE TABLE" };
     let _ = writeln!(text, "{create} {}{} AS\n{};", dialect.table(&tgd.target), dialect.storage, step.query);
@@ -120,19 +96,10 @@ fn guards(guards: &[Guard]) -> String {
 /// A source's table. The script fills one whose rows are all in the program, and the user any other.
 fn input(dialect: &Dialect, name: &str, documentation: Option<&str>, source: &Source) -> String {
     let Some(structure) = &source.structure else { return String::new() };
-    let rows: Option<Vec<&Vec<ValuesRow>>> =
-        source.inputs.iter().map(|input| if let Input::Values(rows) = input { Some(rows) } else { None }).collect();
-    let rows = rows.filter(|_| source.combine.is_none());
-    let origin = |input: &Input| match input {
-        Input::File { path, .. } => path.clone(),
-        Input::Wrangled(table) => format!("{table}.wrangle"),
-        Input::Values(_) => "the values in the program".to_owned(),
-        Input::Database(table) => format!("the table {table}"),
-    };
+    let rows = parts::literal_rows(source);
     let mut text = comment(documentation.unwrap_or_default());
     if rows.is_none() {
-        let origins = exl_model::names::listed(source.inputs.iter().map(origin), "and");
-        text += &comment(&format!("Input: {} from {origins}", structure.measure.name));
+        text += &comment(&parts::input_note(source));
     }
     let (table, dims) = (dialect.table(name), structure.dims());
     let mut columns = dialect.column_definitions(&dims, structure.measure.ty);
@@ -153,7 +120,7 @@ fn input(dialect: &Dialect, name: &str, documentation: Option<&str>, source: &So
             row.key.iter().map(|it| dialect.member(it)).chain([value]).map(|it| it.text(false)).collect();
         format!("({})", cells.join(", "))
     };
-    let rows: Vec<String> = rows.into_iter().flatten().map(row).collect();
+    let rows: Vec<String> = rows.into_iter().map(row).collect();
     let _ = writeln!(text, "INSERT INTO {table} VALUES\n  {};", rows.join(",\n  "));
     text
 }

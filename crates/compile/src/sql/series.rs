@@ -99,7 +99,7 @@ impl Lowering<'_> {
             _ if !is_product => over("sum({0})"),
             Some(product) => over(product),
             None => Sql::fill(
-                "CASE WHEN {0} = 0 THEN 0 ELSE exp({1}) * (1 - {2} % 2 * 2) END",
+                "CASE WHEN {0} = 0 THEN {0} ELSE exp({1}) * (1 - {2} % 2 * 2) END",
                 &[&over("min(abs({0}))"), &over("sum(ln(abs({0})))"), &over("count(CASE WHEN {0} < 0 THEN 1 END)")],
             ),
         };

@@ -148,6 +148,24 @@ impl Sql {
         if let [Piece::Column { name, .. }] = &*self.pieces { Some(name) } else { None }
     }
 
+    /// The text in a select list, where a long `CASE` has a line for each of its parts.
+    fn column_text(&self, is_qualified: bool) -> String {
+        let text = self.text(is_qualified);
+        if text.len() <= LINE || !matches!(self.pieces.first(), Some(Piece::Text(start)) if start.starts_with("CASE "))
+        {
+            return text;
+        }
+        let broken = |piece: &Piece| match piece {
+            Piece::Text(words) if !words.starts_with("CASE ") => {
+                let on_new_line =
+                    |words: String, word| words.replace(&format!(" {word} "), &format!("\n            {word} "));
+                Piece::Text(["WHEN", "THEN", "ELSE"].into_iter().fold(words.clone(), on_new_line))
+            }
+            _ => piece.clone(),
+        };
+        Sql::new(self.pieces.iter().map(broken).collect(), self.binding).text(is_qualified)
+    }
+
     pub fn text(&self, is_qualified: bool) -> String {
         let mut text = String::with_capacity(self.length);
         let mut pending: Vec<&Piece> = self.pieces.iter().rev().collect();
@@ -218,7 +236,7 @@ impl Select {
         };
         let columns = self.columns.iter().map(|(name, sql)| match sql.column_name() {
             Some(column) if column == name => text(sql),
-            _ => format!("{} AS {name}", text(sql)),
+            _ => format!("{} AS {name}", sql.column_text(self.from.len() > 1)),
         });
         let distinct = if self.is_distinct { "DISTINCT " } else { "" };
         let mut out = format!("SELECT {distinct}{}", listed(columns, ", ", ",\n       "));

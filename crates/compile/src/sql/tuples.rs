@@ -9,6 +9,7 @@ use exl_model::schema::{DimType, Dims};
 use super::arithmetic::Value;
 use super::lower::{Block, Key, Lowering, Stage, Table};
 use super::tree::{Binding, JoinKind, Select, Sql};
+use crate::parts;
 
 impl Lowering<'_> {
     /// The select that computes a node from its operands.
@@ -23,8 +24,11 @@ impl Lowering<'_> {
             Op::Binary(_) => usize::from(self.node(node.operands[0]).dims.len() < node.dims.len()),
             Op::Spread(_) => 1,
             Op::Number(_) | Op::Outer { .. } | Op::Coalesce | Op::If { .. } => {
-                let (mut select, key) = self.union(&node.operands, &self.key_givers(node), &node.dims, &mut known);
-                let value = self.apply(&mut select, node, &key, JoinKind::Inner, known, true);
+                // Without dimensions there is one possible key, which is tested like a key that is looked up.
+                let leads = !node.dims.is_empty();
+                let givers = if leads { self.key_givers(node) } else { Vec::new() };
+                let (mut select, key) = self.union(&node.operands, &givers, &node.dims, &mut known);
+                let value = self.apply(&mut select, node, &key, JoinKind::Inner, known, leads);
                 return Block { select, key, value, stage: Stage::Open };
             }
             _ => 0,
@@ -74,9 +78,10 @@ impl Lowering<'_> {
     /// The positions of the operands that give the keys of an operator over a union of keys.
     fn key_givers(&self, node: &Node) -> Vec<usize> {
         match &node.op {
-            _ if node.dims.is_empty() => Vec::new(),
             Op::If { keys_from, .. } => keys_from.clone(),
-            _ => (0..node.operands.len()).filter(|at| !self.node(node.operands[*at]).dims.is_empty()).collect(),
+            _ => (0..node.operands.len())
+                .filter(|at| self.node(node.operands[*at]).dims.len() == node.dims.len())
+                .collect(),
         }
     }
 
@@ -88,30 +93,32 @@ impl Lowering<'_> {
         dims: &Dims,
         known: &mut [Option<Value>],
     ) -> (Select, Key) {
-        let mut distinct = givers.to_vec();
-        distinct.sort_by_key(|position| operands[*position]);
-        distinct.dedup_by_key(|position| operands[*position]);
-        distinct.sort_unstable();
+        let distinct = parts::key_givers(self.generator.composition.graph, givers.iter().map(|at| operands[*at]));
+        let mut learn = |id: NodeId, value: &Value| {
+            known
+                .iter_mut()
+                .zip(operands)
+                .filter(|(_, it)| **it == id)
+                .for_each(|(slot, _)| *slot = Some(value.clone()));
+        };
         let mut select = Select::default();
         let mut key = Key { dims: dims.clone(), members: Vec::new() };
         if let [only] = distinct[..] {
-            let block = self.open(operands[only]);
+            let block = self.open(only);
             let block = self.clean(block);
-            for position in (0..operands.len()).filter(|position| operands[*position] == operands[only]) {
-                known[position] = Some(block.value.clone());
-            }
+            learn(only, &block.value);
             return (block.select, block.key.narrowed(dims));
         }
-        let tables: Vec<Table> = distinct.iter().map(|position| self.table(operands[*position], true)).collect();
+        let tables: Vec<Table> = distinct.iter().map(|id| self.table(*id, true)).collect();
         if tables.is_empty() {
             return (select, key);
         }
         if self.dialect.has_full_join && !dims.is_empty() {
             let mut keys: Vec<Key> = Vec::new();
-            for (table, position) in tables.iter().zip(distinct) {
+            for (table, id) in tables.iter().zip(distinct) {
                 let (kind, at) = if keys.is_empty() { (JoinKind::Inner, None) } else { (JoinKind::Full, Some(&key)) };
                 let (own, value) = self.add(&mut select, table, kind, at);
-                known[position] = Some(value.or_null());
+                learn(id, &value.or_null());
                 keys.push(own.narrowed(dims));
                 let member = |at: usize| match keys.as_slice() {
                     [only] => only.members[at].clone(),

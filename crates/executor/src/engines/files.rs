@@ -17,8 +17,9 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::plain::PlainFiles;
-use super::process::{Process, Scratch};
-use super::sql::{Collector, Connection, Layout, SqlEngine, Wire, out_of_range};
+use super::process::{DONE, Process, Scratch};
+use super::rows::Collector;
+use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
 use super::{Backend, Engine, Ran};
 use crate::{Error, Result};
 
@@ -36,7 +37,6 @@ pub static SPARK: Backend = Backend {
     start: start_spark,
 };
 
-const DONE: &str = "exl: done";
 const MADE: &str = "exl: made";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,10 +58,9 @@ struct Files {
 fn start_duckdb<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
     let (dialect, scratch) = (&sql::DUCKDB, Scratch::new()?);
     // An empty file stands in for the user's own start-up file.
-    let init = scratch.path().join("init.sql");
-    fs::write(&init, "").map_err(|error| Error::writing(&init, &error))?;
+    let init = scratch.write("init.sql", "")?;
     let mut command = Command::new("duckdb");
-    command.args(["-batch", "-bail", "-init"]).arg(init).current_dir(scratch.path());
+    command.args(["-batch", "-list", "-init"]).arg(init).current_dir(scratch.path());
     let mut files = Files::new(Kind::DuckDb, dialect, Process::start(command, "duckdb")?, scratch);
     files.execute("SET preserve_insertion_order = false")?;
     for (name, value) in &composition.graph.program.settings.duckdb {
@@ -75,8 +74,7 @@ fn start_spark<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 
     let settings = &program.settings.spark;
     let scratch =
         settings.scratch.as_ref().map_or_else(Scratch::new, |folder| Scratch::inside(&program.root.join(folder)))?;
-    let driver = scratch.path().join("driver.py");
-    fs::write(&driver, include_str!("spark_driver.py")).map_err(|error| Error::writing(&driver, &error))?;
+    scratch.write("driver.py", include_str!("spark_driver.py"))?;
 
     let mut conf = json!({
         "spark.app.name": "exl",
@@ -110,7 +108,7 @@ fn start_spark<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 
     let mut command = Command::new("pyspark");
     command.env("PYSPARK_DRIVER_PYTHON_OPTS", "driver.py").env("TMPDIR", scratch.path()).current_dir(scratch.path());
     let mut process = Process::start(command, "spark")?;
-    process.ask(&format!("{conf}\n"), DONE)?;
+    process.ask(&format!("{conf}\n"))?;
     Ok(SqlEngine::boxed(composition, &sql::SPARK, Files::new(Kind::Spark, &sql::SPARK, process, scratch)))
 }
 
@@ -124,19 +122,15 @@ impl Files {
         Files { kind, dialect, process, scratch, folders: FxHashMap::default(), count: 0 }
     }
 
-    /// Runs a statement that may fail, and returns whether it made the table or view.
-    fn attempt(&mut self, statement: &str, made: &str) -> Result<bool> {
-        let request = match self.kind {
-            Kind::DuckDb => {
-                format!(
-                    ".bail off\n{statement};\nSELECT '{MADE}' FROM (SELECT count(*) FROM (DESCRIBE {made}));\n.bail on\n.print {DONE}\n"
-                )
-            }
-            Kind::Spark => format!("{}\n", json!({ "attempt": statement })),
-        };
-        let is_made = self.process.ask(&request, DONE)?.contains(MADE);
+    /// Runs a statement that may fail, and returns whether it went through.
+    fn attempt(&mut self, statement: &str) -> Result<bool> {
         self.process.forget_messages();
-        Ok(is_made)
+        let request = match self.kind {
+            // DuckDB skips the rest of a line after a fault.
+            Kind::DuckDb => format!("{statement}; SELECT '{MADE}';\n.print {DONE}\n"),
+            Kind::Spark => format!("{}\n", json!(statement)),
+        };
+        Ok(self.process.ask(&request)?.contains(MADE))
     }
 
     /// A new name in the scratch folder, which is the program's working folder.
@@ -148,11 +142,7 @@ impl Files {
 
 impl Connection for Files {
     fn execute(&mut self, statement: &str) -> Result<Ran> {
-        let request = match self.kind {
-            Kind::DuckDb => format!("{statement};\n.print {DONE}\n"),
-            Kind::Spark => format!("{}\n", json!(statement)),
-        };
-        self.process.ask(&request, DONE).map(|_| Ran::Done)
+        if self.attempt(statement)? { Ok(Ran::Done) } else { Err(self.process.fault()) }
     }
 
     fn create(&self, table: &str) -> String {
@@ -187,7 +177,7 @@ impl Connection for Files {
         let view = self.dialect.table(&format!("\n{}", self.fresh()));
         let create =
             format!("{} AS {}", self.create(&layout.table), files.query(&view, layout, self.kind, self.dialect));
-        Ok(self.attempt(&files.view(&view, self.kind, self.dialect), &view)? && self.attempt(&create, &layout.table)?)
+        Ok(self.attempt(&files.view(&view, self.kind, self.dialect))? && self.attempt(&create)?)
     }
 
     fn remove(&mut self, table: &str) -> Result<()> {

@@ -7,6 +7,8 @@ mod plain;
 mod postgres;
 pub(crate) mod process;
 mod report;
+mod rows;
+mod script;
 mod sql;
 mod sqlite;
 mod worker;
@@ -28,9 +30,11 @@ use self::dispatcher::Dispatcher;
 use self::placement::Placement;
 pub(crate) use self::postgres::open_table;
 pub(crate) use self::process::abandon;
+pub(crate) use self::rows::members;
 use crate::{Monitor, Options, Outcome, Result};
 
-static BACKENDS: &[&Backend] = &[&postgres::POSTGRES, &files::DUCKDB, &sqlite::SQLITE, &files::SPARK];
+static BACKENDS: &[&Backend] =
+    &[&postgres::POSTGRES, &files::DUCKDB, &sqlite::SQLITE, &files::SPARK, &script::R, &script::OCTAVE];
 
 /// A kind of engine.
 struct Backend {
@@ -48,6 +52,13 @@ struct Relation {
     dims: Dims,
     /// The type of a mapping's values, which travel as one more key column.
     member: Option<DimType>,
+}
+
+impl Relation {
+    /// The types of its dimensions, and then that of a mapping's values.
+    fn types(&self) -> Vec<DimType> {
+        self.dims.iter().map(|dimension| dimension.ty).chain(self.member).collect()
+    }
 }
 
 enum Ran {

@@ -8,6 +8,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::{Error, Result};
 
+/// The line with which a program ends each answer.
+pub const DONE: &str = "exl: done";
+
+const LINES_SHOWN: usize = 8;
+
 type Cleanup = Box<dyn FnOnce() + Send>;
 
 /// What to undo if the run is interrupted, in the order that it was started.
@@ -75,6 +80,13 @@ impl Scratch {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    /// Returns the file's path.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
+        let path = self.path.join(name);
+        fs::write(&path, contents).map_err(|error| Error::writing(&path, &error))?;
+        Ok(path)
+    }
 }
 
 /// A program that is asked on its standard input and answers on its standard output. Declare it before the `Scratch`
@@ -113,12 +125,12 @@ impl Process {
         })
     }
 
-    /// Sends text, and returns what the program prints before a line that is the marker.
-    pub fn ask(&mut self, text: &str, marker: &str) -> Result<String> {
+    /// Sends text, and returns what the program prints before it says that it is done.
+    pub fn ask(&mut self, text: &str) -> Result<String> {
         let is_sent = self.input.write_all(text.as_bytes()).and_then(|()| self.input.flush()).is_ok();
         let (mut answer, mut line) = (String::new(), Vec::new());
         while is_sent && self.output.read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
-            if line.trim_ascii_end() == marker.as_bytes() {
+            if line.trim_ascii_end() == DONE.as_bytes() {
                 return Ok(answer);
             }
             answer += &String::from_utf8_lossy(&line);
@@ -132,19 +144,27 @@ impl Process {
         _ = self.messages.set_len(0).and_then(|()| self.messages.rewind());
     }
 
-    /// The error of a program that has stopped, with the last of what it said.
-    fn failure(&mut self) -> Error {
-        const LINES: usize = 8;
+    /// The lines that the program has said, without its advice on how to call it.
+    fn said(&mut self) -> Vec<String> {
         let mut said = Vec::new();
         _ = self.messages.rewind().and_then(|()| self.messages.read_to_end(&mut said));
-        let said = String::from_utf8_lossy(&said);
-        let lines: Vec<&str> = said.lines().filter(|line| !line.trim().is_empty()).collect();
-        match &lines[lines.len().saturating_sub(LINES)..] {
-            [] => Error::new(format!(
-                "{} stopped before it had finished, without a message; it may have been killed",
-                self.name
-            )),
-            last => Error::new(format!("{} stopped before it had finished:\n  {}", self.name, last.join("\n  "))),
+        let is_news = |line: &&str| !line.trim().is_empty() && !line.starts_with("hint: -");
+        String::from_utf8_lossy(&said).lines().filter(is_news).map(str::to_owned).collect()
+    }
+
+    /// The error of a request that the program has turned down.
+    pub fn fault(&mut self) -> Error {
+        let lines = self.said();
+        Error::new(format!("{}: {}", self.name, lines[..lines.len().min(LINES_SHOWN)].join("\n  ")))
+    }
+
+    /// The error of a program that has stopped, with the last of what it said.
+    fn failure(&mut self) -> Error {
+        let lines = self.said();
+        let stopped = format!("{} stopped before it had finished", self.name);
+        match &lines[lines.len().saturating_sub(LINES_SHOWN)..] {
+            [] => Error::new(format!("{stopped}, without a message; it may have been killed")),
+            last => Error::new(format!("{stopped}:\n  {}", last.join("\n  "))),
         }
     }
 }

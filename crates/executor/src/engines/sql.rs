@@ -7,10 +7,11 @@ use exl_mappings::{Composition, Tgd};
 use exl_model::Name;
 use exl_model::expr::Aggregate;
 use exl_model::period::{Frequency, Period};
-use exl_model::schema::{DimType, Dimension, Member};
+use exl_model::schema::{DimType, Dimension};
 use exl_model::source::Source;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::rows::{Collector, members};
 use super::{Engine, Ran, Relation, Streamed};
 use crate::{Error, Result};
 
@@ -44,7 +45,7 @@ impl Layout {
             table,
             columns: dialect.columns(dims).into_iter().chain(["value".to_owned()]).collect(),
             definitions: dialect.column_definitions(dims, *member),
-            types: dims.iter().map(|dimension| dimension.ty).chain(*member).collect(),
+            types: relation.types(),
         }
     }
 
@@ -74,38 +75,6 @@ impl Layout {
             }
         }
         keys
-    }
-}
-
-/// Rows as they come from an engine, with dates for periods.
-pub struct Collector {
-    rows: Columns,
-    codes: Vec<FxHashMap<Name, i64>>,
-}
-
-impl Collector {
-    fn new(width: usize) -> Collector {
-        let rows = Columns { keys: vec![Vec::new(); width], dictionaries: vec![Vec::new(); width], values: Vec::new() };
-        Collector { rows, codes: vec![FxHashMap::default(); width] }
-    }
-
-    pub fn text(&mut self, column: usize, text: &str) {
-        let (codes, dictionary) = (&mut self.codes[column], &mut self.rows.dictionaries[column]);
-        let code = codes.get(text).copied().unwrap_or_else(|| {
-            codes.insert(text.into(), dictionary.len() as i64);
-            dictionary.push(text.into());
-            dictionary.len() as i64 - 1
-        });
-        self.number(column, code);
-    }
-
-    pub fn number(&mut self, column: usize, number: i64) {
-        self.rows.keys[column].push(number);
-    }
-
-    /// Ends a row.
-    pub fn value(&mut self, value: f64) {
-        self.rows.values.push(value);
     }
 }
 
@@ -166,8 +135,9 @@ impl<'a, C: Connection + 'a> SqlEngine<'a, C> {
     fn fetch(&mut self, layout: &Layout, query: &str) -> Result<Columns> {
         let mut collector = Collector::new(layout.types.len());
         self.connection.fetch(layout, query, &mut collector)?;
-        let keys = layout.converted(collector.rows.keys, |frequency, day| period_at(day, frequency).ordinal);
-        Ok(Columns { keys, ..collector.rows })
+        let rows = collector.finished();
+        let keys = layout.converted(rows.keys, |frequency, day| period_at(day, frequency).ordinal);
+        Ok(Columns { keys, ..rows })
     }
 
     /// Runs a query of at most one row, and returns its only cell as text.
@@ -225,7 +195,7 @@ impl<'a, C: Connection + 'a> SqlEngine<'a, C> {
 
     /// Sends a source's rows in chunks, as the reader gives them.
     fn pour(&mut self, layout: &Layout, reader: &Reader, progress: &Progress) -> Result<()> {
-        let (mut chunk, mut is_first) = (Collector::new(layout.types.len()).rows, true);
+        let (mut chunk, mut is_first) = (Collector::new(layout.types.len()).finished(), true);
         let connection = &mut self.connection;
         let mut send = |chunk: &mut Columns| -> Result<()> {
             for (column, texts) in chunk.dictionaries.iter_mut().enumerate() {
@@ -264,12 +234,7 @@ impl<'a, C: Connection + 'a> SqlEngine<'a, C> {
         if repeated.values.is_empty() {
             return Ok(());
         }
-        let member = |(column, ty): (usize, &DimType)| match (*ty, repeated.keys[column][0]) {
-            (DimType::Text, code) => Member::Text(repeated.dictionaries[column][code as usize].clone()),
-            (DimType::Int, number) => Member::Int(number),
-            (DimType::Time(frequency), ordinal) => Member::Period(Period::new(frequency, ordinal)),
-        };
-        Err(reader.repeated_key(&layout.types.iter().enumerate().map(member).collect::<Vec<_>>()).into())
+        Err(reader.repeated_key(&members(&repeated, 0, layout.types.iter().copied())).into())
     }
 }
 

@@ -8,8 +8,9 @@ use exl_kernel::Columns;
 use exl_mappings::Composition;
 use exl_model::period::{Frequency, Period};
 
-use super::process::{Process, Scratch};
-use super::sql::{Collector, Connection, Layout, SqlEngine, Wire, out_of_range};
+use super::process::{DONE, Process, Scratch};
+use super::rows::Collector;
+use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
 use super::{Backend, Engine, Ran};
 use crate::{Error, Result};
 
@@ -22,7 +23,6 @@ pub static SQLITE: Backend = Backend {
 
 /// A scratch file need not survive a crash.
 const SETTINGS: &str = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -262144";
-const DONE: &str = "exl: done";
 
 struct Sqlite {
     process: Process,
@@ -39,8 +39,7 @@ impl From<rusqlite::Error> for Error {
 fn start<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
     let scratch = Scratch::new()?;
     // An empty file stands in for the user's own start-up file.
-    let (init, path) = (scratch.path().join("init.sql"), scratch.path().join("run.db"));
-    std::fs::write(&init, "").map_err(|error| Error::writing(&init, &error))?;
+    let (init, path) = (scratch.write("init.sql", "")?, scratch.path().join("run.db"));
     let file = rusqlite::Connection::open(&path)?;
     file.execute_batch(SETTINGS)?;
     let mut command = Command::new("sqlite3");
@@ -52,7 +51,7 @@ fn start<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
 
 impl Connection for Sqlite {
     fn execute(&mut self, statement: &str) -> Result<Ran> {
-        self.process.ask(&format!("{statement};\n.print {DONE}\n"), DONE).map(|_| Ran::Done)
+        self.process.ask(&format!("{statement};\n.print {DONE}\n")).map(|_| Ran::Done)
     }
 
     fn create(&self, table: &str) -> String {

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exl_compile::{File, Target, Unsupported, wrangle};
+use exl_executor::Monitor;
 use exl_model::program::Program;
 
 use crate::project::{self, ProjectArgs, SelectionArgs};
@@ -23,6 +24,9 @@ pub struct Args {
     /// Write files into this folder, and print nothing
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Supply the sources' rows too: in SQL as part of the script, and otherwise as files in DIR/input
+    #[arg(long, requires = "out")]
+    with_inputs: bool,
 }
 
 fn target_parser() -> impl TypedValueParser<Value = Target> {
@@ -45,7 +49,10 @@ fn files(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsupported
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let program = project::load_with_tables(&args.project, &args.selection)?;
+    let mut program = project::load_with_tables(&args.project, &args.selection)?;
+    if args.with_inputs && args.target.dialect().is_some() && !program.cubes.is_empty() {
+        program = exl_executor::with_inputs_inline(&program, &Monitor::default())?;
+    }
     let files = match files(&program, args.target) {
         Ok(files) => files,
         Err(refused) => {
@@ -70,6 +77,11 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         let path = folder.join(&file.name);
         std::fs::write(&path, &file.text).with_context(|| format!("cannot write {}", path.display()))?;
         eprintln!("wrote {}", path.display());
+    }
+    if args.with_inputs {
+        for path in exl_executor::write_inputs(&program, &folder.join("input"), &Monitor::default())? {
+            eprintln!("wrote {}", path.display());
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, Read, Write};
 use exl_kernel::Columns;
 use postgres::{Client, GenericClient};
 
-use super::super::sql::{Collector, Layout, Wire};
+use super::super::rows::Collector;
+use super::super::sql::{Layout, Wire};
 use super::explained;
 use crate::{Error, Result};
 

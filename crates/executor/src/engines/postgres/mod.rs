@@ -16,7 +16,8 @@ use postgres::error::SqlState;
 use self::connect::Server;
 pub use self::publish::publish;
 pub use self::source::open_table;
-use super::sql::{Collector, Connection, Layout, SqlEngine};
+use super::rows::Collector;
+use super::sql::{Connection, Layout, SqlEngine};
 use super::{Backend, Engine, Ran};
 use crate::{Error, Result};
 

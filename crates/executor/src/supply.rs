@@ -1,0 +1,98 @@
+//! A program's sources, read and checked, in the forms that generated code takes them in.
+
+use std::fs::{self, File};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use exl_compile::parts::{input_file, literal_rows};
+use exl_data::write::{self, Output, OutputFormat};
+use exl_kernel::Columns;
+use exl_model::program::{Definition, Program};
+use exl_model::schema::Dimension;
+use exl_model::source::{Input, Source, Value, ValuesRow};
+use exl_model::{Name, Real};
+
+use crate::engines::members;
+use crate::{Error, Monitor, Result, sources};
+
+/// The rows of a source or a mapping. A mapping's members are one more dimension, called `value`.
+struct Loaded<'p> {
+    name: &'p Name,
+    source: &'p Source,
+    dimensions: Vec<Dimension>,
+    is_mapping: bool,
+    rows: Columns,
+}
+
+/// Reads, one at a time, each source whose rows are not in the program.
+fn load<'p>(program: &'p Program, monitor: &'p Monitor) -> impl Iterator<Item = Result<Loaded<'p>>> {
+    sources::declared(program).filter(|(.., source)| literal_rows(source).is_none()).map(
+        move |(name, origin, source)| {
+            let structure = source.structure.as_ref().expect("a checked source has a structure");
+            let member = structure.measure.ty.map(|ty| Dimension::new("value", ty));
+            let rows = match member {
+                Some(_) => sources::read_mapping(program, name, monitor)?.columns(),
+                None => sources::read_cube(program, name, source, monitor)
+                    .and_then(|computed| Ok(computed.cube.columns()?))
+                    .map_err(|error| error.in_statement(name, origin))?,
+            };
+            let is_mapping = member.is_some();
+            Ok(Loaded {
+                name,
+                source,
+                dimensions: structure.dims().iter().cloned().chain(member).collect(),
+                is_mapping,
+                rows,
+            })
+        },
+    )
+}
+
+/// Writes each as a CSV file that is spelt as results are, and returns the paths.
+pub fn write_inputs(program: &Program, folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>> {
+    let originals: Vec<PathBuf> = sources::input_files(program)?.iter().flat_map(fs::canonicalize).collect();
+    let write = |loaded: Result<Loaded>| {
+        let Loaded { name, source, dimensions, is_mapping, rows } = loaded?;
+        let path = folder.join(input_file(name, source));
+        if fs::canonicalize(&path).is_ok_and(|path| originals.contains(&path)) {
+            let error = Error::new(format!("{} is a source of the program, and would be overwritten", path.display()));
+            return Err(error.with_help("choose another folder with `--out`"));
+        }
+        let output = Output {
+            name,
+            dimensions: &dimensions,
+            dictionaries: rows.dictionaries.iter().map(Vec::as_slice).collect(),
+            rows: rows.values.len(),
+            keys: &|column: usize, range: Range<usize>, out: &mut Vec<i64>| out.extend(&rows.keys[column][range]),
+            measures: if is_mapping { Vec::new() } else { vec![("value", &rows.values)] },
+        };
+        fs::create_dir_all(folder)
+            .and_then(|()| write::write(&output, OutputFormat::Csv, &mut File::create(&path)?))
+            .map_err(|error| Error::writing(&path, &error))?;
+        Ok(path)
+    };
+    load(program, monitor).map(write).collect()
+}
+
+/// The same program, with the rows of every source written in it.
+pub fn with_inputs_inline(program: &Program, monitor: &Monitor) -> Result<Program> {
+    let mut inlined = Program { tables: Vec::new(), ..program.clone() };
+    for loaded in load(program, monitor) {
+        let Loaded { name, source, dimensions, is_mapping, rows } = loaded?;
+        let row = |row: usize| {
+            let mut key = members(&rows, row, dimensions.iter().map(|dimension| dimension.ty));
+            let value = key.pop_if(|_| is_mapping).map_or(Value::Number(Real::from(rows.values[row])), Value::Member);
+            ValuesRow { key, value }
+        };
+        let inputs = vec![Input::Values((0..rows.values.len()).map(row).collect())];
+        let source = Arc::new(Source { inputs, structure: source.structure.clone(), ..Source::default() });
+        if is_mapping {
+            inlined.mappings.iter_mut().filter(|it| it.name == *name).for_each(|it| it.source = source.clone());
+        } else {
+            let cubes = inlined.cubes.iter_mut().filter(|cube| cube.name == *name);
+            cubes.for_each(|cube| cube.definition = Definition::Source(source.clone()));
+        }
+    }
+    Ok(inlined)
+}
