@@ -89,5 +89,5 @@ pub fn offer(encoding: Encoding) -> InitializeResult {
         ..Default::default()
     };
     let server_info = ServerInfo { name: "exl".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
-    InitializeResult { capabilities, server_info: Some(server_info), ..Default::default() }
+    InitializeResult { capabilities, server_info: Some(server_info) }
 }

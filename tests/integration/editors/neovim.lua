@@ -3,7 +3,6 @@
 local repository = vim.fs.normalize(debug.getinfo(1, "S").source:sub(2) .. "/../../../..")
 vim.opt.runtimepath:append(repository .. "/editors/neovim")
 vim.cmd("runtime! plugin/exl.lua ftdetect/exl.lua")
-vim.o.columns, vim.o.lines = 200, 60
 
 local function step(name, body)
   print(name)

@@ -9,7 +9,7 @@ use super::Bench;
 use super::case::Case;
 use super::contender::Contender;
 
-const METERS: &str = r#"
+pub const METERS: &str = r#"
 "ID" << t"customerID"
 "C" << t"consumption" iterate array(
     array(t"power.period1", t"power.period4") -> max,
@@ -104,9 +104,9 @@ fn duckdb(query: &str) -> Contender {
     Contender::duckdb(&format!("COPY ({query}) TO 'duckdb.jsonl' (FORMAT json)")).result("duckdb.jsonl")
 }
 
-type Record = fn(&mut dyn Write, &mut Rng, usize) -> Result<()>;
+pub type Record = fn(&mut dyn Write, &mut Rng, usize) -> Result<()>;
 
-fn lines(out: &mut dyn Write, rng: &mut Rng, count: usize, record: Record) -> Result<()> {
+pub fn lines(out: &mut dyn Write, rng: &mut Rng, count: usize, record: Record) -> Result<()> {
     (0..count).try_for_each(|number| record(out, rng, number).and_then(|()| Ok(writeln!(out)?)))
 }
 
@@ -119,7 +119,7 @@ fn word(rng: &mut Rng, longest: usize) -> String {
 }
 
 /// A year of an electricity customer's bills, as in the CHAMALEON paper's first case study.
-fn meter(out: &mut dyn Write, rng: &mut Rng, number: usize) -> Result<()> {
+pub fn meter(out: &mut dyn Write, rng: &mut Rng, number: usize) -> Result<()> {
     write!(out, r#"{{"customerID":"ES{number:07}","consumption":["#)?;
     for month in 0..12 {
         write!(out, r#"{}{{"power":{{"#, comma(month))?;

@@ -20,9 +20,9 @@ pub fn hints(server: &mut Server, params: InlayHintParams) -> Option<Vec<InlayHi
     server.attend_to(file, params.range);
     let convert = |hint: ide::InlayHint| InlayHint {
         position: lines.position(hint.offset),
-        padding_left: Some(hint.label.starts_with(' ')),
+        padding_left: None,
         padding_right: None,
-        label: hint.label.trim_start().to_owned().into(),
+        label: hint.label.into(),
         kind: (hint.kind == HintKind::Type).then_some(InlayHintKind::TYPE),
         tooltip: hint.tooltip.map(Into::into),
         text_edits: None,

@@ -1,5 +1,6 @@
 //! An open file, and typing in it.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -33,9 +34,12 @@ impl Place {
 impl Document {
     /// Returns once its diagnostics have arrived.
     pub fn open(client: &mut Client, project: &Project, file: usize) -> Result<Document> {
-        let path = project.path(file);
-        let (uri, text) = (client::uri(&path)?, std::fs::read_to_string(&path)?);
-        let item = json!({"uri": uri, "languageId": project.language.id, "version": 1, "text": text});
+        Document::open_file(client, &project.path(file), project.language.id)
+    }
+
+    pub fn open_file(client: &mut Client, path: &Path, language: &str) -> Result<Document> {
+        let (uri, text) = (client::uri(path)?, std::fs::read_to_string(path)?);
+        let item = json!({"uri": uri, "languageId": language, "version": 1, "text": text});
         client.notify("textDocument/didOpen", json!({"textDocument": item}))?;
         let (_, errors) = client.errors(&uri, 1)?;
         ensure!(errors == 0, "{} has {errors} errors", path.display());

@@ -19,7 +19,8 @@ pub struct Language {
     pub id: &'static str,
     extension: &'static str,
     pub assign: &'static str,
-    settings_file: &'static str,
+    /// The file that marks a project, and its text.
+    settings: (&'static str, &'static str),
     base: &'static str,
     /// The arguments of `sum` that follow its operand.
     grouping: &'static str,
@@ -30,7 +31,7 @@ pub const EXL: Language = Language {
     id: "exl",
     extension: "exl",
     assign: ":=",
-    settings_file: "exl.toml",
+    settings: ("exl.toml", ""),
     base: r#"cube BASE(geo: text, quarter: quarter) -> v from values (("IT", "2020-Q1", 1), ("FR", "2020-Q1", 2))
 "#,
     grouping: ", group by quarter",
@@ -41,7 +42,7 @@ pub const PYTHON: Language = Language {
     id: "python",
     extension: "py",
     assign: "=",
-    settings_file: "ty.toml",
+    settings: ("ty.toml", "environment.python-version = \"3.13\""),
     base: r#"from typing import Self
 class Cube:
     def __add__(self, other: "Cube | int") -> Self: return self
@@ -68,7 +69,7 @@ pub struct Project {
 impl Project {
     pub fn create(case: &Case, language: &'static Language, shape: Shape) -> Result<Project> {
         let project = Project { language, shape, folder: case.folder().join(language.id) };
-        case.write(&format!("{}/{}", language.id, language.settings_file), "")?;
+        case.write(&format!("{}/{}", language.id, language.settings.0), language.settings.1)?;
         for file in 0..shape.files {
             std::fs::write(project.path(file), project.text(file)?)?;
         }
