@@ -97,6 +97,7 @@ fn first_token(text: &str) -> Option<(Kind, usize)> {
             None => (Kind::Invalid, text.len()),
         },
         [b'"', ..] => string(bytes),
+        [b'#', ..] => (Kind::Invalid, line_length(bytes)),
         [b'`', rest @ ..] => match memchr::memchr3(b'`', b'\n', b'\r', rest) {
             Some(0) if rest[0] == b'`' => (Kind::Invalid, 2),
             Some(end) if rest[end] == b'`' => (Kind::Name, end + 2),

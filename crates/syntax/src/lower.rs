@@ -61,14 +61,14 @@ pub fn allowed_codes(comment: &str) -> Option<&str> {
 }
 
 fn parse_tokens(chunk: &str, span: Span, tokens: &[Token]) -> Result<(StatementKind, Vec<Expr>), Box<Diagnostic>> {
-    if let Some(error) = errors::in_tokens(tokens) {
+    if let Some(error) = errors::in_tokens(chunk, tokens) {
         return Err(Box::new(error));
     }
     let text = &chunk[span.range()];
     let tree = PARSER.with_borrow_mut(|parser| parser.parse(text, None)).expect("nothing cancels the parser");
     let root = tree.root_node();
     if root.has_error() {
-        return Err(Box::new(errors::in_grammar(tokens, span.start + first_error(root))));
+        return Err(Box::new(errors::in_grammar(chunk, tokens, span.start + first_error(root))));
     }
     let mut lowering = Lowering { text, start: span.start, cursor: root.walk(), exprs: Vec::new(), error: None };
     let statement = lowering.children(root)[0];

@@ -3,10 +3,13 @@
 //! A chunk holds the comments before its statement and those after it on the same line. Scanning from a chunk's start
 //! needs no earlier text, and where a chunk ends depends only on the first two tokens after it.
 
-use exl_model::Name;
 use exl_model::diagnostic::{Namespace, Span};
+use exl_model::{Name, names};
 
 use crate::lexer::{self, Kind, Token};
+
+pub(crate) const STATEMENT_KEYWORDS: [&str; 8] = ["cube", "mapping", "param", "def", "output", "assert", "warn", "test"];
+pub(crate) const JOINING_KEYWORDS: [&str; 9] = ["from", "where", "combine", "with", "within", "group", "and", "then", "else"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Head {
@@ -75,6 +78,8 @@ pub fn split(text: &str) -> Vec<&str> {
     // The first line break after the previous token of code, where the next chunk would start.
     let mut line_end = None;
     let mut gap_start = 0;
+    // Until a keyword or `:=` has opened the statement, words on one line are a name that lacks its backticks.
+    let mut is_opened = false;
     let mut tokens = lexer::tokens(text);
     while let Some(token) = tokens.next() {
         if token.breaks_before > 0 && line_end.is_none() {
@@ -84,16 +89,19 @@ pub fn split(text: &str) -> Vec<&str> {
         if token.kind == Kind::Comment {
             continue;
         }
+        let mut is_first = previous.is_none();
         if let Some(previous) = previous {
-            let is_assigned =
-                || tokens.clone().find(|next| next.kind != Kind::Comment).is_some_and(|next| next.text == ":=");
+            let next = || tokens.clone().find(|next| next.kind != Kind::Comment);
+            let is_assigned = || next().is_some_and(|next| next.text == ":=");
             let after_statement = depth == 0 && (previous.ends_operand() || previous.text == "..");
             let opens_line = line_end.is_some();
             let starts_statement = match token.kind {
                 _ if previous.text == ";" && depth == 0 => token.text != ";",
+                _ if !is_opened && !opens_line => false,
                 Kind::Keyword => (opens_line || after_statement) && Head::of_keyword(token.text).is_some(),
-                Kind::Name if opens_line && after_statement => true,
+                Kind::Name if opens_line && after_statement => !is_misspelt_clause(&token, next()),
                 Kind::Name => (opens_line || after_statement) && is_assigned(),
+                Kind::Number => opens_line && after_statement,
                 Kind::String => opens_line && after_statement && !previous.text.eq_ignore_ascii_case("table"),
                 Kind::Invalid => opens_line && after_statement,
                 _ => false,
@@ -102,9 +110,10 @@ pub fn split(text: &str) -> Vec<&str> {
                 let end = line_end.unwrap_or(previous.end());
                 chunks.push(&text[start..end]);
                 start = end;
-                depth = 0;
+                (depth, is_opened, is_first) = (0, false, true);
             }
         }
+        is_opened |= token.text == ":=" || (is_first && Head::of_keyword(token.text).is_some());
         match token.text {
             "(" => depth += 1,
             ")" => depth = depth.saturating_sub(1),
@@ -115,6 +124,27 @@ pub fn split(text: &str) -> Vec<&str> {
     }
     chunks.push(&text[start..]);
     chunks
+}
+
+/// A line such as `WHERE unit = …` goes on with the statement before it, so that the slip is one mistake.
+fn is_misspelt_clause(word: &Token, next: Option<Token>) -> bool {
+    let is_operand = |next: Token| next.breaks_before == 0 && (next.kind != Kind::Symbol || next.text == "(");
+    next.is_some_and(is_operand) && names::nearest(word.text, JOINING_KEYWORDS).is_some()
+}
+
+/// The keyword that a statement's first word is a slip for.
+pub(crate) fn misspelt_keyword(tokens: &[Token]) -> Option<&'static str> {
+    match tokens {
+        [_, _, assigned, ..] if assigned.text == ":=" => None,
+        [first, name, ..] if first.kind == Kind::Name && name.kind == Kind::Name => names::nearest(first.text, STATEMENT_KEYWORDS),
+        _ => None,
+    }
+}
+
+/// Whether a statement starts like `f(X) :=`.
+pub(crate) fn is_called_definition(tokens: &[Token]) -> bool {
+    let assigned = tokens.windows(2).any(|pair| pair[0].text == ")" && pair[1].text == ":=");
+    matches!(tokens, [name, open, ..] if name.kind == Kind::Name && open.text == "(" && assigned)
 }
 
 fn after_line_break(text: &str, from: usize) -> usize {
@@ -134,7 +164,11 @@ pub fn outline(chunk: &str) -> Outline {
         [name, next, rest @ ..] if name.kind == Kind::Name && matches!(next.text, ":=" | "=" | ":" | "<") => {
             (Head::Assignment, Some(name), rest)
         }
-        [first, rest @ ..] => match (Head::of_keyword(first.text), rest) {
+        // Cubes are by custom in capitals.
+        [name, rest @ ..] if is_called_definition(&tokens) => {
+            (if name.text.starts_with(char::is_uppercase) { Head::Assignment } else { Head::Def }, Some(name), rest)
+        }
+        [first, rest @ ..] => match (Head::of_keyword(misspelt_keyword(&tokens).unwrap_or(first.text)), rest) {
             (Some(Head::Output), _) => (Head::Output, None, rest),
             (Some(head), [name, rest @ ..]) if name.kind == Kind::Name => (head, Some(name), rest),
             (head, _) => (head.unwrap_or(Head::Other), None, tokens.as_slice()),
