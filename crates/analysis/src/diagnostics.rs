@@ -1,18 +1,16 @@
 //! A file's diagnostics: those of its chunks, and those that take the whole project to see.
 
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Place, Severity, Span};
-use exl_model::operator::OPERATORS;
 use exl_model::{Name, names};
 use exl_syntax::lexer;
 use exl_syntax::scan::{self, Head};
 use rustc_hash::FxHashMap;
 use smol_str::StrExt;
 
+use crate::graph::shortest_way;
+use crate::meaning::Meaning;
 use crate::state::{ChunkId, FileId, NameId, ProjectId, Role, State};
 use crate::{Analysis, database};
-
-/// Near names are sought among this many neighbours in the alphabet on each side, so all of a usual project's.
-const NEIGHBOURS: usize = 400;
 
 /// A longer cycle shows its whole path, but points at this many statements only.
 const RELATED: usize = 12;
@@ -102,6 +100,24 @@ impl State {
         outline.map(|outline| outline.defines.map_or(outline.span, |name| name.span)).unwrap_or_default()
     }
 
+    fn is_called_def(&self, chunk: ChunkId) -> bool {
+        let slot = &self.chunks[chunk];
+        let is_sound = || self.summary(chunk).meanings.iter().any(|(_, meaning)| matches!(meaning, Meaning::Def(_)));
+        let is_called = slot.defines.first().is_some_and(|own| !self.names[*own].mentioners.is_empty());
+        slot.role == Role::Statement(Head::Def) && is_called && !slot.is_in_ring && is_sound()
+    }
+
+    fn sole_caller(&self, def: ChunkId) -> Option<ChunkId> {
+        let [caller] = self.names[self.chunks[def].defines[0]].mentioners[..] else { return None };
+        Some(caller).filter(|caller| self.chunks[*caller].role != Role::Statement(Head::Def))
+    }
+
+    /// A statement, then the `def`s through which it uses another.
+    fn way_through_defs(&self, from: ChunkId, to: ChunkId) -> Vec<ChunkId> {
+        let is_step = |chunk: &ChunkId| *chunk == to || self.chunks[*chunk].role == Role::Statement(Head::Def);
+        shortest_way(from, to, |chunk| self.mentioned_chunks(chunk).filter(is_step).collect()).unwrap_or(vec![from])
+    }
+
     /// The definition that makes this chunk's a duplicate.
     pub(crate) fn earlier_definition(&self, chunk: ChunkId) -> Option<NameId> {
         let own = *self.chunks[chunk].defines.first()?;
@@ -116,6 +132,11 @@ impl State {
             .min_by_key(|twin| self.text_order(self.names[*twin].definitions[0]))
             .filter(|first| *first != own)
     }
+}
+
+/// Whether a mistake that shows in a `def` by itself holds for any arguments.
+fn fails_any_call(mistake: &Diagnostic) -> bool {
+    matches!(mistake.code, Code::UnknownName | Code::BadArgument)
 }
 
 struct Collector<'a> {
@@ -146,13 +167,7 @@ impl<'a> Collector<'a> {
         self.is_volatile = true;
         let mut found: Vec<Diagnostic> = earlier.map(|earlier| self.duplicate(chunk, earlier)).into_iter().collect();
         found.extend(self.cycle(chunk));
-        // A mistake in the body of a `def` shows at its calls, if it has any.
-        let shows_at_calls = slot.role == Role::Statement(Head::Def) && !is_unused && !slot.is_in_ring && {
-            state.summary(chunk).meanings.iter().any(|(_, meaning)| matches!(meaning, crate::meaning::Meaning::Def(_)))
-        };
-        if !shows_at_calls {
-            found.extend(state.summary(chunk).diagnostics.iter().map(|own| self.with_near_name(chunk, own.clone())));
-        }
+        found.extend(self.in_text(chunk));
         if is_unused && found.is_empty() {
             found.extend(self.unused(chunk));
         }
@@ -195,10 +210,39 @@ impl<'a> Collector<'a> {
         error.with_related(Place::Definition(first.namespace, first.name.clone()), "the first definition is here")
     }
 
+    /// A `def` is checked at each call, and its mistakes show there. One that would show at several shows once, in it.
+    fn in_text(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
+        let state = self.state;
+        let mut found = Vec::new();
+        for own in &state.summary(chunk).diagnostics {
+            match self.origin_in_def(own) {
+                Some((def, _)) if state.sole_caller(def).is_none() => {}
+                Some((def, original)) => {
+                    let explained = self.with_near_name(def, original.clone());
+                    let message = own.message.replace(&original.message, &explained.message);
+                    found.push(Diagnostic { message, help: explained.help, ..own.clone() });
+                }
+                None if state.is_called_def(chunk) && (state.sole_caller(chunk).is_some() || !fails_any_call(own)) => {}
+                None => found.push(self.with_near_name(chunk, own.clone())),
+            }
+        }
+        found
+    }
+
+    /// The `def` in which a mistake at a call lies, whatever the arguments, and that mistake as the `def` has it.
+    fn origin_in_def(&self, at_call: &Diagnostic) -> Option<(ChunkId, &'a Diagnostic)> {
+        let Place::Definition(Namespace::Function, name) = &at_call.related.last()?.place else { return None };
+        let cause = at_call.message.strip_prefix(&format!("in `{name}`: "))?;
+        let def = self.state.definition(self.project, Namespace::Function, name)?;
+        let original = self.state.summary(def).diagnostics.iter().find(|own| own.message == cause && fails_any_call(own))?;
+        Some((def, original))
+    }
+
     fn cycle(&self, chunk: ChunkId) -> Option<Diagnostic> {
         let state = self.state;
-        let path: Vec<_> =
-            state.chunks[chunk].cycle.iter().map(|step| &state.names[state.chunks[*step].defines[0]]).collect();
+        let steps = &state.chunks[chunk].cycle;
+        let steps = steps.iter().zip(steps.iter().cycle().skip(1)).flat_map(|(from, to)| state.way_through_defs(*from, *to));
+        let path: Vec<_> = steps.map(|step| &state.names[state.chunks[step].defines[0]]).collect();
         let first = path.first()?;
         let names: Vec<&str> = path.iter().chain([first]).map(|step| step.name.as_str()).collect();
         let message = format!("`{}` depends on itself, in the cycle {}", first.name, names.join(" → "));
@@ -221,15 +265,16 @@ impl<'a> Collector<'a> {
         let is_slip = |other: &NameId| {
             let other = &state.names[*other];
             other.definitions.is_empty()
-                && other.namespace == own.namespace
-                && names::nearest(&other.name, [own.name.as_str()]).is_some()
+                && (other.name == own.name
+                    || other.namespace == own.namespace && names::nearest(&other.name, [own.name.as_str()]).is_some())
         };
         let warning = Diagnostic::new(Code::Unused, state.own_name_span(chunk), format!("nothing uses `{}`", own.name));
         (!mentioned.any(is_slip)).then_some(warning)
     }
 
     fn with_near_name(&mut self, chunk: ChunkId, diagnostic: Diagnostic) -> Diagnostic {
-        if diagnostic.code != Code::UnknownName || !diagnostic.fixes.is_empty() {
+        let is_unknown = matches!(diagnostic.code, Code::UnknownName | Code::UnknownDimension);
+        if !is_unknown || diagnostic.message.contains("did you mean") {
             return diagnostic;
         }
         let state = self.state;
@@ -248,28 +293,20 @@ impl<'a> Collector<'a> {
             name.name == typed && name.definitions.is_empty() && (name.namespace == Namespace::Function) == is_called
         };
         let Some(unknown) = slot.mentions.iter().find(is_typed) else { return diagnostic };
-        let near = self.near.entry(*unknown).or_insert_with(|| nearest(state, *unknown)).as_ref();
+        let is_table = state.names[*unknown].namespace == Namespace::Table;
+        if let Some(help) = state.other_meaning(self.project, &typed, is_called).filter(|_| !is_table) {
+            return diagnostic.with_help(help);
+        } else if diagnostic.code == Code::UnknownDimension {
+            return diagnostic;
+        }
+        let near = self.near.entry(*unknown).or_insert_with(|| state.nearest(*unknown)).as_ref();
         let is_own = |near: &&Name| slot.defines.iter().any(|own| state.names[*own].name == **near);
-        diagnostic.with_near(near.filter(|near| !is_own(near)).map(|near| names::written(near)))
+        // A cube cannot stand where a parameter is needed.
+        let is_cube = |near: &&Name| {
+            let role = state.definition(self.project, Namespace::Cube, near).map(|found| state.chunks[found].role);
+            role == Some(Role::Statement(Head::Cube))
+        };
+        let needs_literal = diagnostic.message.starts_with("there is no parameter");
+        diagnostic.with_near(near.filter(|near| !(is_own(near) || needs_literal && is_cube(near))).map(|near| names::written(near)))
     }
-}
-
-fn nearest(state: &State, unknown: NameId) -> Option<Name> {
-    let slot = &state.names[unknown];
-    let defined = &state.projects[slot.project].defined;
-    let key = (slot.namespace, slot.name.to_lowercase_smolstr(), NameId(0));
-    let neighbours = defined.range(..&key).rev().take(NEIGHBOURS).chain(defined.range(&key..).take(NEIGHBOURS));
-    let own = neighbours
-        .filter(|(namespace, ..)| *namespace == slot.namespace)
-        .map(|(.., id)| state.names[*id].name.as_str());
-    let builtins = OPERATORS.iter().map(|operator| operator.name).filter(|_| slot.namespace == Namespace::Function);
-    let from_elsewhere = match slot.name.to_lowercase().as_str() {
-        _ if slot.namespace != Namespace::Function => None,
-        "mean" | "average" => Some("avg"),
-        "lag" | "lead" => Some("shift"),
-        "sd" | "std" | "stdev" => Some("stddev"),
-        "var" => Some("variance"),
-        _ => None,
-    };
-    from_elsewhere.or_else(|| names::nearest(&slot.name, own.chain(builtins))).map(Name::from)
 }

@@ -91,22 +91,33 @@ impl State {
         let after = window[before..].iter().rev().zip(pieces[before..].iter().rev()).take_while(is_same).count();
         let changed = old.start + before..old.end - after;
         let pieces = &pieces[before..pieces.len() - after];
-        let kept = changed.len().min(pieces.len());
+        let count = changed.len().min(pieces.len());
 
-        let surplus = changed.start + kept..changed.end;
+        // A statement that stays keeps its chunk, or all its users would be looked at again.
+        let last = self.files[id].chunks[changed.clone()].last().zip(pieces.last());
+        let keeps_last = changed.len() != pieces.len() && last.is_some_and(|(chunk, piece)| self.defines_alike(*chunk, piece));
+        let (surplus, inserted, kept) = match keeps_last {
+            true => (changed.start..changed.end - count, 0..pieces.len() - count, pieces.len() - count..pieces.len()),
+            false => (changed.start + count..changed.end, count..pieces.len(), 0..count),
+        };
         for position in surplus.clone() {
             self.free_chunk(self.files[id].chunks[position]);
         }
-        let added: Vec<_> = pieces[kept..].iter().map(|piece| self.new_chunk(id, piece)).collect();
+        let added: Vec<_> = pieces[inserted].iter().map(|piece| self.new_chunk(id, piece)).collect();
         self.files[id].chunks.splice(surplus, added.iter().map(|(chunk, _)| *chunk));
         self.lay_out(id, changed.clone(), pieces);
         for (chunk, names) in added {
             self.register(chunk, names);
         }
-        for (position, piece) in (changed.start..).zip(&pieces[..kept]) {
-            self.rewrite_chunk(self.files[id].chunks[position], piece);
+        for index in kept {
+            self.rewrite_chunk(self.files[id].chunks[changed.start + index], pieces[index]);
         }
         self.recount();
+    }
+
+    fn defines_alike(&self, chunk: ChunkId, text: &str) -> bool {
+        let own = self.chunks[chunk].defines.first().map(|own| &self.names[*own].name);
+        scan::outline(text).defines.is_some_and(|defined| own == Some(&defined.name))
     }
 
     /// Updates starts and positions, now that the chunks in `changed` have become `pieces`.

@@ -17,6 +17,8 @@ pub enum Meaning {
     Unknown,
     Cube(Dims),
     Constant(Real),
+    /// A constant that is computed from a parameter which is not set.
+    UnsetConstant,
     Parameter(Parameter),
     Def(Arc<Def>),
     Mapping(MappingType),
@@ -62,8 +64,19 @@ impl std::fmt::Display for Literal {
 pub struct Def {
     pub statement: Arc<Statement>,
     pub(crate) links: Links,
+    pub(crate) own_size: usize,
     /// The operators in its body after expanding the `def`s that it calls.
     pub(crate) size: usize,
+    pub(crate) gives: Gives,
+}
+
+/// What the body of a `def` is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Gives {
+    Cube,
+    /// A function of a key, such as `left(code, 2)`.
+    Key,
+    Condition,
 }
 
 #[derive(Clone, Debug, PartialEq)]

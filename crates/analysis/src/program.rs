@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::exl::Product;
 use crate::meaning::{Literal, Meaning};
-use crate::settle::rings;
+use crate::graph::rings;
 use crate::state::{ChunkId, ProjectId, Role, State};
 use crate::{Analysis, database, tables};
 
@@ -53,7 +53,7 @@ impl Analysis {
             Selection::Results => state.results(project, &all),
             Selection::ResultsAndTables => [state.results(project, &all), with_role(Role::Wrangle)].concat(),
             Selection::All => with_role(Role::Statement(Head::Assignment)),
-            Selection::Cubes(names) => state.named(project, names)?,
+            Selection::Cubes(names) => state.cubes_named(project, names)?,
             Selection::Changed(names) => state.downstream(&state.named(project, names)?, state.results(project, &all)),
             Selection::Tests => with_role(Role::Statement(Head::Test)),
             Selection::Only(chunk) => vec![*chunk],
@@ -86,8 +86,23 @@ impl State {
         with_head(Head::Assignment).filter(|cube| !used.contains(cube)).collect()
     }
 
+    fn cubes_named(&self, project: ProjectId, names: &[String]) -> Result<Vec<ChunkId>, Obstacle> {
+        let chunks = self.named(project, names)?;
+        for (chunk, name) in chunks.iter().zip(names) {
+            let kind = match self.chunks[*chunk].role {
+                Role::Statement(Head::Assignment | Head::Cube) | Role::Wrangle => continue,
+                Role::Statement(Head::Param) => "a parameter",
+                Role::Statement(Head::Mapping) => "a mapping",
+                _ => "a function",
+            };
+            return Err(Obstacle::Unknown(format!("`{name}` is {kind}, not a cube")));
+        }
+        Ok(chunks)
+    }
+
     fn named(&self, project: ProjectId, names: &[String]) -> Result<Vec<ChunkId>, Obstacle> {
         let find = |name: &String| {
+            let name = &exl_syntax::lexer::name_of(name);
             let namespaces = [Namespace::Cube, Namespace::Function, Namespace::Table];
             namespaces.into_iter().find_map(|namespace| self.definition(project, namespace, name)).ok_or_else(|| {
                 let cubes =
@@ -185,7 +200,7 @@ impl State {
         };
         match checked.product.clone()? {
             // Its users hold its value.
-            Product::Derived(_) if !is_result && matches!(own.entry.meaning(&self.db), Meaning::Constant(_)) => {}
+            Product::Derived(_) if !is_result && matches!(own.entry.meaning(&self.db), Meaning::Constant(_) | Meaning::UnsetConstant) => {}
             Product::Derived(expr) => add_cube(expr[expr.root()].dims.clone(), Definition::Derived(expr)),
             Product::Source(source) => add_cube(source.structure.as_ref()?.dims(), Definition::Source(source)),
             Product::Mapping(source) => program.mappings.push(Mapping { name, documentation, origin, source }),

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::annotations::Annotations;
 use crate::database::Db;
 use crate::exl::{self, Checked, Subject};
-use crate::settle::rings;
+use crate::graph::rings;
 use crate::state::{ChunkId, NameId, State};
 use crate::{Analysis, index};
 

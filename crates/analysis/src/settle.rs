@@ -1,6 +1,5 @@
 //! Brings chunks up to date in dependency order, publishes what their names mean, and finds cycles.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use exl_model::diagnostic::{Code, Namespace};
@@ -11,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
 use crate::database::{self, Summary};
+use crate::graph::{rings, shortest_way};
 use crate::meaning::Meaning;
 use crate::state::{ChunkId, NameId, Role, State};
 use crate::tables;
@@ -139,7 +139,7 @@ impl State {
         let uses: FxHashMap<ChunkId, Vec<ChunkId>> = stuck.iter().map(|chunk| (*chunk, stuck_uses(chunk))).collect();
         for cycle in rings(&stuck.iter().copied().collect::<Vec<_>>(), |chunk| uses[&chunk].clone()) {
             let Some(first) = cycle.into_iter().min_by_key(|chunk| self.text_order(*chunk)) else { continue };
-            self.chunks[first].cycle = shortest_cycle(first, &uses);
+            self.chunks[first].cycle = shortest_way(first, first, |chunk| uses[&chunk].clone()).unwrap_or_default();
         }
         stuck
     }
@@ -250,63 +250,4 @@ impl State {
             }
         }
     }
-}
-
-/// The strongly connected components that the roots reach, each after those that it points to. This is Tarjan's
-/// algorithm without recursion, since a chain may be as long as the project.
-pub(crate) fn rings(roots: &[ChunkId], edges: impl Fn(ChunkId) -> Vec<ChunkId>) -> Vec<Vec<ChunkId>> {
-    const DONE: usize = usize::MAX;
-    struct Visit {
-        place: usize,
-        lowest: usize,
-        edges: std::vec::IntoIter<ChunkId>,
-    }
-    let mut places: FxHashMap<ChunkId, usize> = FxHashMap::default();
-    let (mut components, mut open) = (Vec::new(), Vec::new());
-    let mut path = vec![Visit { place: DONE, lowest: DONE, edges: Vec::from(roots).into_iter() }];
-    while let Some(visit) = path.last_mut() {
-        if let Some(next) = visit.edges.next() {
-            match places.get(&next) {
-                Some(place) => visit.lowest = visit.lowest.min(*place),
-                None => {
-                    places.insert(next, open.len());
-                    path.push(Visit { place: open.len(), lowest: open.len(), edges: edges(next).into_iter() });
-                    open.push(next);
-                }
-            }
-            continue;
-        }
-        let (place, lowest) = (visit.place, visit.lowest);
-        path.pop();
-        let Some(parent) = path.last_mut() else { break };
-        if lowest < place {
-            parent.lowest = parent.lowest.min(lowest);
-        } else {
-            let component: Vec<ChunkId> = open.drain(place..).rev().collect();
-            places.extend(component.iter().map(|chunk| (*chunk, DONE)));
-            components.push(component);
-        }
-    }
-    components
-}
-
-/// The shortest way from a chunk back to itself, starting with it. Empty if there is none.
-fn shortest_cycle(start: ChunkId, uses: &FxHashMap<ChunkId, Vec<ChunkId>>) -> Vec<ChunkId> {
-    let mut reached_from = FxHashMap::default();
-    let mut queue = VecDeque::from([start]);
-    while let Some(chunk) = queue.pop_front() {
-        for used in &uses[&chunk] {
-            if *used == start {
-                let mut cycle: Vec<ChunkId> =
-                    std::iter::successors(Some(chunk), |step| reached_from.get(step).copied()).collect();
-                cycle.reverse();
-                return cycle;
-            }
-            reached_from.entry(*used).or_insert_with(|| {
-                queue.push_back(*used);
-                chunk
-            });
-        }
-    }
-    Vec::new()
 }

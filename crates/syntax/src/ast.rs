@@ -90,6 +90,14 @@ pub struct Declaration {
     pub clauses: Vec<Clause>,
 }
 
+impl Declaration {
+    /// Whether all of its rows are written in it.
+    pub fn has_only_values(&self) -> bool {
+        let is_values = |source: &Source| matches!(&source.kind, SourceKind::Word(word, _) if word.name.eq_ignore_ascii_case("values"));
+        self.sources.iter().all(is_values)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Structure {
     pub keys: Vec<Key>,

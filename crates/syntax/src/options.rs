@@ -60,7 +60,12 @@ pub fn check(written: &[Written]) -> (ReadOptions, Vec<Diagnostic>) {
             let known = OPTIONS.map(|info| info.name);
             let error = Diagnostic::new(Code::BadArgument, *name_span, format!("there is no option `{name}`"));
             let help = format!("the options are {}", names::listed(known, "and"));
-            diagnostics.push(error.with_near(names::nearest(name, known)).with_help(help));
+            let near = match name.as_str() {
+                "sep" | "separator" | "delim" => Some("delimiter"),
+                "na" | "na_values" | "null" => Some("missing"),
+                _ => names::nearest(name, known),
+            };
+            diagnostics.push(error.with_near(near).with_help(help));
             continue;
         };
         if written[..index].iter().any(|earlier| earlier.name == *name) {

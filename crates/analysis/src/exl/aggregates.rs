@@ -40,7 +40,7 @@ impl<'db> Checker<'db> {
 
     pub fn quantile_at(&mut self, p: At<'db>) -> Option<Aggregate> {
         match self.number(p, "the probability")? {
-            number if (0.0..=1.0).contains(&number) || self.uses_unset_parameter => {
+            number if (0.0..=1.0).contains(&number) || self.is_unset(p) => {
                 Some(Aggregate::Quantile(number.clamp(0.0, 1.0).into()))
             }
             _ => self.fail(p, Code::BadArgument, "the probability must be from 0 to 1, such as 0.25"),
@@ -77,7 +77,9 @@ impl<'db> Checker<'db> {
         match collapsed.as_slice() {
             [time] if time.ty.frequency().is_some() => Some(()),
             [] if dims.times().count() == 1 => Some(()),
-            [] => self.fail(at, Code::BadArgument, format!("`{}` needs a time dimension to collapse", function.name())),
+            _ if collapsed.iter().all(|dimension| dimension.ty.frequency().is_none()) => {
+                self.fail(at, Code::BadArgument, format!("`{}` needs a time dimension to collapse", function.name()))
+            }
             _ => {
                 let collapsed = names::listed(collapsed.iter().map(|dimension| format!("`{}`", dimension.name)), "and");
                 let message =
@@ -85,7 +87,7 @@ impl<'db> Checker<'db> {
                 let error = Diagnostic::new(Code::BadArgument, at.span(), message);
                 self.report(
                     at.frame,
-                    error.with_help("keep every other dimension, as `group except` and the time dimension does"),
+                    error.with_help("keep the other dimensions: name the time dimension after `group except`"),
                 )
             }
         }
@@ -124,6 +126,9 @@ impl<'db> Checker<'db> {
 
     fn group(&mut self, at: At<'db>, argument: &'db Argument, keys: &Keys) -> Option<(Group, Dimension)> {
         let value = at.to(argument.value);
+        if matches!(value.kind(), ExprKind::Tuple(items) if items.len() > 1) {
+            return self.fail(value, Code::BadArgument, "the groups are listed without brackets around them");
+        }
         let key = self.key(value, keys);
         let name = match &argument.alias {
             Some(alias) => self.new_dimension(at.frame, alias.span, &alias.name, key.as_ref().map(KeyExpr::ty)),
@@ -157,7 +162,7 @@ impl<'db> Checker<'db> {
                 if let Some(notes) = self.notes_of(at.frame) {
                     notes.implied_names.push((at.span(), name.clone()));
                 }
-                match name == "value" {
+                match name.eq_ignore_ascii_case("value") {
                     true => self.fail(at, Code::BadArgument, "a dimension cannot be called `value`; name it with `as`"),
                     false => Some(name),
                 }

@@ -9,7 +9,7 @@ use exl_model::expr::{Expr, Node, NodeId, Op};
 use exl_model::schema::Dims;
 use exl_syntax::ast::{ExprId, ExprKind, Ident, Statement};
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Subject;
 use super::values::Value;
@@ -28,7 +28,12 @@ pub(super) struct Checker<'db> {
     pub known: FxHashMap<(usize, ExprId), Option<Value>>,
     /// Operators added by expanding `def`s.
     pub expanded: usize,
-    pub uses_unset_parameter: bool,
+    /// Operators in the bodies entered so far. A condition or a key that is passed to a `def` is expanded at each use.
+    pub entered: usize,
+    /// The expressions whose values are stand-ins, since they depend on a parameter that is not set.
+    pub unset: FxHashSet<(usize, ExprId)>,
+    /// Counts the uses of such values.
+    pub unset_uses: usize,
     pub uses: Vec<(Namespace, Name)>,
     pub diagnostics: Vec<Diagnostic>,
     pub notes: Option<&'db mut Annotations>,
@@ -85,7 +90,9 @@ impl<'db> Checker<'db> {
             spans: Vec::with_capacity(subject.statement.exprs.len()),
             known: FxHashMap::default(),
             expanded: 0,
-            uses_unset_parameter: false,
+            entered: 0,
+            unset: FxHashSet::default(),
+            unset_uses: 0,
             uses: Vec::new(),
             diagnostics: Vec::new(),
             notes,
@@ -95,6 +102,11 @@ impl<'db> Checker<'db> {
     /// An expression of the statement's own text.
     pub fn own(&self, id: ExprId) -> At<'db> {
         At { statement: self.subject.statement, frame: 0, id }
+    }
+
+    /// Whether an evaluated expression may have any value of its type, so that none is a mistake yet.
+    pub fn is_unset(&self, at: At) -> bool {
+        self.unset.contains(&(at.frame, at.id))
     }
 
     pub fn node(&self, id: NodeId) -> &Node {

@@ -12,7 +12,7 @@ use super::checker::{At, Checker};
 use super::tuple_level::Sourced;
 use super::values::{Keys, Value};
 use crate::annotations::{Expectation, Symbol};
-use crate::meaning::Meaning;
+use crate::meaning::{Gives, Meaning};
 
 /// The cubes that an operator with a condition reads, in the order of its operands.
 #[derive(Default)]
@@ -129,7 +129,14 @@ impl<'db> Checker<'db> {
                     operator.class() != Class::Key
                         && !matches!(operator.builtin, Builtin::Unary(_) | Builtin::Binary(_))
                 }
-                (None, Meaning::Def(def)) => !def.gives_key(self.db),
+                (None, Meaning::Def(def)) if def.gives == Gives::Condition => {
+                    let gather = |checker: &mut Self, body| {
+                        deeper(|| checker.gather_dims(body, found));
+                        Some(())
+                    };
+                    return if self.expand(at, call, def, gather).is_none() { found.push(None) };
+                }
+                (None, Meaning::Def(def)) => def.gives == Gives::Cube,
                 (None, meaning) => !matches!(meaning, Meaning::Mapping(_)),
             },
             other => matches!(other, ExprKind::If { .. }),
@@ -145,7 +152,7 @@ impl<'db> Checker<'db> {
     }
 
     fn condition(&mut self, at: At<'db>, keys: &Keys, operands: &mut Operands<'db>) -> Option<Condition> {
-        let at = at.unbracketed();
+        let at = self.resolve(at)?;
         match at.kind() {
             ExprKind::And(left, right) | ExprKind::Or(left, right) => {
                 let [left, right] = [left, right].map(|side| deeper(|| self.condition(at.to(*side), keys, operands)));
@@ -163,6 +170,13 @@ impl<'db> Checker<'db> {
             }
             ExprKind::Call(call) if call.function.name.eq_ignore_ascii_case("defined") => {
                 self.defined(at, call, keys, operands)
+            }
+            ExprKind::Call(call)
+                if let Meaning::Def(def) = self.meaning(at.frame, Namespace::Function, &call.function.name)
+                    && def.gives == Gives::Condition =>
+            {
+                self.refer(at.frame, call.function.span, Namespace::Function, &call.function.name);
+                self.expand(at, call, def, |checker, body| deeper(|| checker.condition(body, keys, operands)))
             }
             _ => {
                 let (_, value) = self.side(at, keys, None)?;
@@ -185,6 +199,9 @@ impl<'db> Checker<'db> {
             }
             _ => Expectation::Comparand(keys.dims.clone().unwrap_or_default()),
         });
+        if let Some(Some((_, Value::Key(key)))) = other {
+            self.refuse_bare_period(at, key.ty())?;
+        }
         Some((at, self.value(at, keys)?))
     }
 

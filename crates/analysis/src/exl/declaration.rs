@@ -2,18 +2,12 @@
 
 use std::sync::Arc;
 
-use exl_model::condition::Comparison;
+use exl_model::Name;
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Span};
-use exl_model::expr::Aggregate;
-use exl_model::operator::{self, Builtin, OPERATORS};
 use exl_model::schema::{Dimension, Member};
-use exl_model::source::{
-    self, Column, FilterLiteral, Input, KeyField, MeasureField, RowFilter, Source, Structure, ValuesRow,
-};
-use exl_model::{Name, names};
-use exl_syntax::ast::{self, ClauseKind, Declaration, ExprId, ExprKind, Ident, SourceKind};
-use exl_syntax::options::{self, OptionValue, Written};
-use exl_syntax::{deeper, lexer};
+use exl_model::source::{self, Column, Input, KeyField, MeasureField, Source, Structure, ValuesRow};
+use exl_syntax::ast::{self, Declaration, ExprId, ExprKind, SourceKind};
+use exl_syntax::lexer;
 
 use super::Product;
 use super::checker::{At, Checker};
@@ -51,7 +45,7 @@ impl<'db> Checker<'db> {
         (meaning, is_sound.then(|| product(Arc::new(source))))
     }
 
-    fn bad<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
+    pub fn bad<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
         self.report(0, Diagnostic::new(Code::BadArgument, span, message))
     }
 
@@ -104,7 +98,7 @@ impl<'db> Checker<'db> {
     }
 
     /// In a declaration, a bare word is a parameter if there is one of that name.
-    fn is_parameter(&self, name: &Name) -> bool {
+    pub fn is_parameter(&self, name: &Name) -> bool {
         matches!(self.meaning(0, Namespace::Cube, name), Meaning::Parameter(_))
     }
 
@@ -162,7 +156,7 @@ impl<'db> Checker<'db> {
                         .report(0, Diagnostic::new(Code::UnknownName, at, format!("there is no parameter `{name}`")));
                 }
             };
-            self.uses_unset_parameter |= !parameter.is_set;
+            self.unset_uses += usize::from(!parameter.is_set);
             filled += &token[copied..inner.start - 1];
             filled += &parameter.value.to_string().replace('"', "\"\"");
             copied = inner.end + 1;
@@ -196,160 +190,5 @@ impl<'db> Checker<'db> {
             None => source::Value::Number(self.number(at.to(*value), "the value")?.into()),
         };
         Some(ValuesRow { key, value })
-    }
-
-    /// Whether all of them are sound.
-    fn clauses(&mut self, declaration: &'db Declaration, source: &mut Source) -> bool {
-        let mut is_sound = true;
-        for (index, clause) in declaration.clauses.iter().enumerate() {
-            let kind = std::mem::discriminant(&clause.kind);
-            let checked = match &clause.kind {
-                _ if declaration.clauses[..index]
-                    .iter()
-                    .any(|earlier| std::mem::discriminant(&earlier.kind) == kind) =>
-                {
-                    self.bad(clause.span, "a declaration has this clause only once")
-                }
-                ClauseKind::Combine(_) if declaration.is_mapping => {
-                    self.bad(clause.span, "a mapping's members cannot be combined")
-                }
-                ClauseKind::Where(condition) => {
-                    self.row_filter(self.own(*condition)).map(|filter| source.filter = Some(filter))
-                }
-                ClauseKind::Combine(function) => {
-                    self.combine(self.own(*function)).map(|function| source.combine = Some(function))
-                }
-                ClauseKind::With(written) => self.options(written).map(|options| source.options = options),
-            };
-            is_sound &= checked.is_some();
-        }
-        is_sound
-    }
-
-    fn combine(&mut self, at: At<'db>) -> Option<Aggregate> {
-        self.expect(at, || Expectation::Aggregate);
-        let (name, arguments) = match at.kind() {
-            ExprKind::Call(call) => (&call.function.name, call.arguments.as_slice()),
-            ExprKind::Name(name) => (name, &[][..]),
-            _ => return None,
-        };
-        let Some(operator) = operator::find(name) else {
-            let aggregates = OPERATORS.iter().filter(|operator| matches!(operator.builtin, Builtin::Aggregate(_)));
-            let near = names::nearest(name, aggregates.map(|operator| operator.name));
-            return self.report(
-                0,
-                Diagnostic::new(Code::UnknownName, at.span(), format!("there is no aggregate `{name}`"))
-                    .with_near(near),
-            );
-        };
-        self.note(0, at.span(), || Symbol::Builtin(operator));
-        match (&operator.builtin, arguments) {
-            (Builtin::Aggregate(function), []) if !function.is_paired() => Some(function.clone()),
-            (Builtin::Quantile, [p]) => self.quantile_at(at.to(p.value)),
-            _ => self.bad(
-                at.span(),
-                "`combine` takes an aggregate of one operand, such as `sum`, `last` or `quantile(0.5)`",
-            ),
-        }
-    }
-
-    fn row_filter(&mut self, at: At<'db>) -> Option<RowFilter> {
-        let at = at.unbracketed();
-        match at.kind() {
-            ExprKind::And(..) | ExprKind::Or(..) => {
-                let is_and = matches!(at.kind(), ExprKind::And(..));
-                let mut parts = Vec::new();
-                for side in at.kind().children() {
-                    match (is_and, deeper(|| self.row_filter(at.to(side)))?) {
-                        (true, RowFilter::All(inner)) | (false, RowFilter::Any(inner)) if parts.is_empty() => {
-                            parts = inner
-                        }
-                        (_, other) => parts.push(other),
-                    }
-                }
-                Some(if is_and { RowFilter::All(parts) } else { RowFilter::Any(parts) })
-            }
-            ExprKind::Not(inner) => match deeper(|| self.row_filter(at.to(*inner)))? {
-                RowFilter::Not(positive) => Some(*positive),
-                other => Some(RowFilter::Not(Box::new(other))),
-            },
-            ExprKind::Compare(comparison, column, literal) => {
-                self.cell_test(at.to(*column), *comparison, at.to(*literal))
-            }
-            ExprKind::In { value, list, is_negated } if matches!(at.to(*list).kind(), ExprKind::Tuple(_)) => {
-                let items = at.to(*list).kind().children();
-                let tests = items.iter().map(|item| self.cell_test(at.to(*value), Comparison::Equal, at.to(*item)));
-                let any = RowFilter::Any(tests.collect::<Option<_>>()?);
-                Some(if *is_negated { RowFilter::Not(Box::new(any)) } else { any })
-            }
-            _ => {
-                self.expect(at, || Expectation::Column);
-                self.bad(at.span(), "`where` compares columns with values, as in `unit = \"EUR\"`")
-            }
-        }
-    }
-
-    fn cell_test(&mut self, column: At<'db>, comparison: Comparison, literal: At<'db>) -> Option<RowFilter> {
-        self.expect(column, || Expectation::Column);
-        let column = match column.kind() {
-            ExprKind::Name(name) => name.to_string(),
-            ExprKind::Text(name) => name.clone(),
-            _ => return self.bad(column.span(), "in `where`, the left side of a comparison is the name of a column"),
-        };
-        self.expect(literal, || Expectation::Cell(column.as_str().into()));
-        let value = self.value(literal, &Keys::NONE)?;
-        let literal = match (&value, value.as_number()) {
-            (Value::Member(member @ (Member::Text(_) | Member::Period(_))), _) => {
-                FilterLiteral::Text(member.to_string())
-            }
-            (_, Some(number)) => FilterLiteral::Number(number.into()),
-            _ => {
-                return self.fail(
-                    literal,
-                    Code::TypeMismatch,
-                    "in `where`, a column is compared with a text, a number or a parameter",
-                );
-            }
-        };
-        Some(RowFilter::Compare { column, comparison, literal })
-    }
-
-    fn options(&mut self, written: &'db [(Ident, ExprId)]) -> Option<source::ReadOptions> {
-        let written = written.iter().map(|(name, value)| {
-            self.note(0, name.span, || Symbol::Option(name.name.clone()));
-            if let Some(notes) = self.notes_of(0) {
-                notes.expectations.push((name.span, Expectation::SourceOption));
-            }
-            let at = self.own(*value);
-            Some(Written {
-                name: name.name.to_string(),
-                name_span: name.span,
-                value: self.option_value(at)?,
-                value_span: at.span(),
-            })
-        });
-        let written = written.collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?;
-        let (options, diagnostics) = options::check(&written);
-        if !self.uses_unset_parameter {
-            self.diagnostics.extend(diagnostics);
-        }
-        Some(options)
-    }
-
-    fn option_value(&mut self, at: At<'db>) -> Option<OptionValue> {
-        let mut line = |id: ExprId| self.count(at.to(id), "a line number", 1).map(u64::from);
-        Some(match at.kind() {
-            ExprKind::Range(first, None) => OptionValue::Range(line(*first)?, None),
-            ExprKind::Range(first, Some(last)) => OptionValue::Range(line(*first)?, Some(line(*last)?)),
-            ExprKind::Tuple(items) => {
-                OptionValue::List(items.iter().map(|item| self.option_value(at.to(*item))).collect::<Option<_>>()?)
-            }
-            ExprKind::Name(word) if !self.is_parameter(word) => OptionValue::Word(word.to_string()),
-            ExprKind::Text(text) => OptionValue::Text(text.clone()),
-            _ => match self.value(at, &Keys::NONE)? {
-                Value::Member(member @ (Member::Text(_) | Member::Period(_))) => OptionValue::Text(member.to_string()),
-                other => other.as_number().map_or(OptionValue::Other, OptionValue::Number),
-            },
-        })
     }
 }

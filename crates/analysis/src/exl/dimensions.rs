@@ -6,10 +6,11 @@ use exl_model::expr::{NodeId, Op};
 use exl_model::schema::{DimType, Dimension, Dims, Member};
 use exl_model::{Name, names};
 use exl_syntax::ast::{Argument, ExprKind};
+use smol_str::StrExt;
 
 use super::checker::{At, Checker};
-use super::literals::whole;
-use super::values::{Keys, Value};
+use super::literals::{member_of, whole};
+use super::values::Value;
 use crate::annotations::{Expectation, Symbol};
 
 impl<'db> Checker<'db> {
@@ -26,10 +27,10 @@ impl<'db> Checker<'db> {
             Some(time) => error.with_near(Some(format!("{}({})", name.to_lowercase(), names::written(&time.name)))),
             None => error.with_near(near),
         };
-        let help = if dims.is_empty() {
-            "the operand has no dimensions".to_owned()
-        } else {
-            format!("the dimensions are {dims}")
+        let help = match name.as_str() {
+            "value" => "a cube's own name stands for its values, as in `filter(X, X > 0)`".to_owned(),
+            _ if dims.is_empty() => "no cube here has any dimension".to_owned(),
+            _ => format!("the dimensions are {dims}"),
         };
         self.report(at.frame, error.with_help(help))
     }
@@ -74,10 +75,17 @@ impl<'db> Checker<'db> {
         spans: impl Fn(usize) -> Span,
     ) -> Option<Dims> {
         for (index, dimension) in dimensions.iter().enumerate() {
-            if dimensions[..index].iter().any(|earlier| earlier.name == dimension.name) {
-                let message = format!("two dimensions would be called `{}`", dimension.name);
-                return self.report(frame, Diagnostic::new(Code::BadArgument, spans(index), message));
-            }
+            let name = &dimension.name;
+            let folded = name.to_lowercase_smolstr();
+            let is_twin = |earlier: &&Dimension| earlier.name.to_lowercase_smolstr() == folded;
+            let Some(twin) = dimensions[..index].iter().find(is_twin).map(|twin| &twin.name) else { continue };
+            let bad = |message| Diagnostic::new(Code::BadArgument, spans(index), message);
+            let error = match twin == name {
+                true => bad(format!("two dimensions would be called `{name}`")),
+                false => bad(format!("the dimension `{name}` differs from `{twin}` only in case"))
+                    .with_help("databases would take them for one column"),
+            };
+            return self.report(frame, error);
         }
         Some(dimensions.into_iter().collect())
     }
@@ -130,8 +138,15 @@ impl<'db> Checker<'db> {
 
     fn added_member(&mut self, argument: At<'db>) -> Option<(Name, Member)> {
         let (name, value) = self.fixed(argument, None)?;
-        let member = match self.value(value, &Keys::NONE) {
+        // A dimension that is named after a frequency has it, as a group that is named after a roll-up does.
+        let named_type = match self.resolve(name).map(At::kind) {
+            Some(ExprKind::Name(word)) => DimType::from_name(word).filter(|ty| ty.frequency().is_some()),
+            _ => None,
+        };
+        let member = match self.literal(value) {
+            Some(found) if let Some(period) = named_type.and_then(|ty| member_of(&found, ty)) => Some(period),
             Some(Value::Member(member)) => Some(member),
+            Some(Value::Number(_)) if self.is_unset(value) => Some(Member::Int(1)),
             Some(other) => whole(&other)
                 .map(Member::Int)
                 .or_else(|| self.fail(value, Code::TypeMismatch, "a member is a text, a whole number or a parameter")),
@@ -164,6 +179,9 @@ impl<'db> Checker<'db> {
     }
 
     fn renaming(&mut self, at: At<'db>, argument: &'db Argument, dims: Option<&Dims>) -> Option<(Name, Name)> {
+        if at.to(argument.value).kind().is_condition() {
+            return self.fail(at.to(argument.value), Code::BadArgument, "a renaming is written `old as new`");
+        }
         let old = self.dimension(at.to(argument.value), dims);
         let Some(alias) = &argument.alias else {
             return old.and_then(|_| {

@@ -2,16 +2,18 @@
 
 use std::ops::RangeInclusive;
 
-use exl_model::diagnostic::{Code, Diagnostic};
+use exl_model::diagnostic::{Code, Diagnostic, Edit, Namespace};
+use exl_model::function::Binary;
+use exl_model::{Name, names};
 use exl_model::period::{Frequency, Period};
 use exl_model::schema::{DimType, Member};
-use exl_syntax::ast::ExprKind;
+use exl_syntax::ast::{ExprKind, StatementKind};
 use exl_syntax::lexer;
 
 use super::checker::{At, Checker};
-use super::values::{Keys, Value};
+use super::values::{Keys, Value, as_text};
 use crate::annotations::Expectation;
-use crate::meaning::Literal;
+use crate::meaning::{Literal, Meaning};
 
 /// The whole numbers that a float holds exactly.
 const EXACT: f64 = 9_007_199_254_740_992.0;
@@ -69,7 +71,7 @@ impl<'db> Checker<'db> {
         let number = self.number(at, what)?;
         match whole(&Value::Number(number)) {
             Some(whole) if allowed.contains(&whole) => Some(whole),
-            _ if self.uses_unset_parameter => Some(*allowed.start()),
+            _ if self.is_unset(at) => Some(1.clamp(*allowed.start(), *allowed.end())),
             None => self.fail(at, Code::BadArgument, format!("{what} must be a whole number, not {number}")),
             Some(whole) if whole < *allowed.start() => {
                 self.fail(at, Code::BadArgument, format!("{what} must be at least {}", allowed.start()))
@@ -93,13 +95,52 @@ impl<'db> Checker<'db> {
     }
 
     pub fn member(&mut self, at: At<'db>, ty: DimType) -> Option<Member> {
-        let value = self.value(at, &Keys::NONE)?;
+        self.refuse_bare_period(at, ty)?;
+        let value = self.literal(at)?;
         self.as_member(at, &value, ty)
+    }
+
+    /// A value at a place where an unknown name is most likely a text without its quotes.
+    pub fn literal(&mut self, at: At<'db>) -> Option<Value> {
+        match at.kind() {
+            ExprKind::Name(name) if at.frame == 0 && self.is_undefined(at, name) => {
+                self.refer(0, at.span(), Namespace::Cube, name);
+                let error = Diagnostic::new(Code::UnknownName, at.span(), format!("there is no parameter `{name}`"));
+                self.report(0, as_text(error, name))
+            }
+            _ => self.value(at, &Keys::NONE),
+        }
+    }
+
+    fn is_undefined(&self, at: At<'db>, name: &Name) -> bool {
+        *self.meaning(at.frame, Namespace::Cube, name) == Meaning::Undefined
+            && self.frames[at.frame].bindings.iter().all(|binding| binding.parameter.name != *name)
+    }
+
+    /// Without its quotes, `2020-01` is a subtraction.
+    pub fn refuse_bare_period(&mut self, at: At<'db>, ty: DimType) -> Option<()> {
+        let is_subtraction = matches!(at.kind(), ExprKind::Arithmetic(Binary::Subtract, ..));
+        if at.frame != 0 || !is_subtraction || ty.frequency().is_none_or(|own| own == Frequency::Year) {
+            return Some(());
+        }
+        let Some(period) = Period::parse(&self.label(at).replace(' ', "")) else { return Some(()) };
+        let quoted = names::quoted(&period.to_string());
+        let error = Diagnostic::new(Code::TypeMismatch, at.span(), "a period goes in double quotes");
+        self.report(0, error.with_fix(format!("Change to `{quoted}`"), vec![Edit::replace(at.span(), quoted)]))
     }
 
     pub fn as_member(&mut self, at: At<'db>, value: &Value, ty: DimType) -> Option<Member> {
         if let Some(member) = member_of(value, ty) {
             return Some(member);
+        }
+        // Any text may turn out to be a period, and any number a year or a whole one.
+        let may_fit = match (value, ty) {
+            (Value::Member(Member::Text(_)), DimType::Time(_)) => true,
+            (_, DimType::Int | DimType::Time(Frequency::Year)) => value.as_number().is_some(),
+            _ => false,
+        };
+        if may_fit && self.is_unset(at) {
+            return Some(stand_in(ty));
         }
         let needed = match ty {
             DimType::Text => "a text in double quotes".to_owned(),
@@ -110,10 +151,23 @@ impl<'db> Checker<'db> {
             Diagnostic::new(Code::TypeMismatch, at.span(), format!("{} is not {needed}", self.describe(at)));
         if let Some((own, needed)) = period_of(value).map(|period| period.frequency).zip(ty.frequency())
             && own > needed
+            && !matches!(at.statement.kind, StatementKind::Param { .. } | StatementKind::Declaration(_))
         {
             error = error.with_help(format!("to compare whole {0}s, roll the dimension up with `{0}(…)`", own.name()));
         }
         self.report(at.frame, error)
+    }
+}
+
+/// A member of the right type, to check the users of a parameter that is not set.
+pub(super) fn stand_in(ty: DimType) -> Member {
+    match ty {
+        DimType::Int => Member::Int(1),
+        DimType::Text => Member::Text("".into()),
+        DimType::Time(frequency) => {
+            let ordinal = *Period::new(Frequency::Year, 5000).parts(frequency).start();
+            Member::Period(Period::new(frequency, ordinal))
+        }
     }
 }
 

@@ -3,12 +3,15 @@
 mod aggregates;
 mod arguments;
 mod checker;
+mod clauses;
 mod conditions;
 mod declaration;
+mod defs;
 mod dimensions;
 mod keys;
 mod lints;
 mod literals;
+mod mismatch;
 mod samples;
 mod series;
 mod spread;

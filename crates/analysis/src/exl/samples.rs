@@ -22,7 +22,7 @@ impl<'db> Checker<'db> {
         source: &mut Source,
         wants: &mut Option<Request>,
     ) -> Option<()> {
-        if source.inputs.iter().any(|input| matches!(input, Input::File { .. })) && !self.uses_unset_parameter {
+        if source.inputs.iter().any(|input| matches!(input, Input::File { .. })) && self.unset_uses == 0 {
             let earlier = match self.subject.facts {
                 Some(Facts::Inspection(inspected, inspection)) => Some((inspected, inspection)),
                 _ => None,

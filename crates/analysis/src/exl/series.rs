@@ -4,13 +4,13 @@ use exl_model::diagnostic::{Code, Diagnostic};
 use exl_model::expr::{NodeId, Op, Series, Stl, StlPart};
 use exl_model::operator::{Operator, SeriesKind};
 use exl_model::period::{Frequency, Period};
-use exl_model::schema::{DimType, Dimension};
+use exl_model::schema::{DimType, Dimension, Member};
 use exl_syntax::ast::ExprKind;
 
 use super::arguments::Arguments;
 use super::checker::{At, Checker};
-use super::literals::period_of;
-use super::values::Keys;
+use super::literals::{period_of, stand_in};
+use super::values::{Keys, Value};
 use crate::annotations::{Expectation, Symbol};
 
 impl<'db> Checker<'db> {
@@ -73,6 +73,8 @@ impl<'db> Checker<'db> {
         }
         let value = self.value(at, &Keys::NONE)?;
         let own = time?.ty.frequency()?;
+        let is_open = self.is_unset(at) && !matches!(value, Value::Member(Member::Period(_)));
+        let value = if is_open { Value::Member(stand_in(DimType::Time(own))) } else { value };
         period_of(&value).filter(|period| period.frequency >= own).or_else(|| {
             let message =
                 format!("the base must be a {} such as \"{}\", or a coarser period", own.name(), own.example());

@@ -5,19 +5,18 @@ use std::sync::Arc;
 use exl_model::condition::Comparison;
 use exl_model::diagnostic::{Code, Diagnostic, Namespace};
 use exl_model::expr::Op;
-use exl_model::period::{Frequency, Period};
 use exl_model::program::{Check, Equality, Labelled};
-use exl_model::schema::{DimType, Member};
+use exl_model::schema::DimType;
 use exl_model::{limits, names, operator};
 use exl_syntax::ast::{ExprId, ExprKind, Ident, StatementKind};
 
-use super::checker::{At, Binding, Checker};
+use super::checker::{At, Checker};
 use super::conditions::Operands;
-use super::values::Keys;
+use super::literals::stand_in;
 use super::{Checked, Product, parameter_value};
 use crate::annotations::{Expectation, Symbol};
 use crate::facts::Facts;
-use crate::meaning::{Def, Literal, Meaning, Parameter};
+use crate::meaning::{Literal, Meaning, Parameter};
 
 impl<'db> Checker<'db> {
     pub fn statement(mut self) -> Checked {
@@ -56,6 +55,7 @@ impl<'db> Checker<'db> {
     ) -> (Meaning, Option<Product>) {
         let Some(root) = self.cube(value) else { return (Meaning::Unknown, None) };
         let meaning = match self.node(root).op {
+            Op::Number(_) if self.is_unset(value) => Meaning::UnsetConstant,
             Op::Number(number) => Meaning::Constant(number),
             _ => Meaning::Cube(self.dims(root)),
         };
@@ -78,6 +78,7 @@ impl<'db> Checker<'db> {
                 "date" => Some("day"),
                 "string" | "str" | "varchar" | "character" => Some("text"),
                 "integer" => Some("int"),
+                "float" | "double" | "real" | "numeric" | "decimal" => others.first().copied(),
                 _ => names::nearest(&ty.name, known.iter().copied()),
             };
             let error = Diagnostic::new(Code::UnknownName, ty.span, format!("there is no type `{}`", ty.name));
@@ -104,42 +105,8 @@ impl<'db> Checker<'db> {
             self.uses.clear();
             return Some(Parameter { value: parameter_value(text, ty).ok()?, is_set: true });
         }
-        let is_set = default.is_some() && !self.uses_unset_parameter;
-        Some(Parameter { value: default.unwrap_or_else(|| stand_in(ty)), is_set })
-    }
-
-    /// The body is checked here only as far as it can be without arguments. Each call checks it whole.
-    fn definition(&mut self, name: &Ident, parameters: &'db [Ident], body: ExprId) -> (Meaning, Option<Product>) {
-        let repeated = parameters
-            .iter()
-            .enumerate()
-            .find(|(index, own)| parameters[..*index].iter().any(|earlier| earlier.name == own.name));
-        for parameter in parameters {
-            self.note(0, parameter.span, || Symbol::Local(parameter.name.clone()));
-        }
-        self.frames[0].bindings =
-            parameters.iter().map(|parameter| Binding { parameter, argument: None, is_used: false }).collect();
-        self.value(self.own(body), &Keys::NONE);
-        let error = match repeated {
-            Some((_, twin)) => Some(Diagnostic::new(
-                Code::DuplicateDefinition,
-                twin.span,
-                format!("two parameters are called `{}`", twin.name),
-            )),
-            None => redefined_builtin(name),
-        };
-        if let Some(error) = error {
-            self.diagnostics = vec![error];
-            return (Meaning::Unknown, None);
-        }
-        let statement = self.subject.statement;
-        let operators = statement
-            .exprs
-            .iter()
-            .filter(|expr| !matches!(expr.kind, ExprKind::Tuple(_)) && !expr.kind.children().is_empty());
-        let size = self.expanded.saturating_add(operators.count());
-        let def = Def { statement: statement.clone(), links: self.subject.links.clone(), size };
-        (Meaning::Def(Arc::new(def)), Some(Product::Nothing))
+        let is_set = default.is_some() && self.unset_uses == 0;
+        Some(Parameter { value: default.unwrap_or_else(|| ty.map_or(Literal::Number(1.0), |ty| Literal::Member(stand_in(ty)))), is_set })
     }
 
     fn output(&mut self, results: &[Ident]) -> (Meaning, Option<Product>) {
@@ -185,7 +152,7 @@ impl<'db> Checker<'db> {
 
     fn test(&mut self, at: At<'db>, tolerance: Option<At<'db>>) -> Option<Equality> {
         let tolerance = tolerance.map_or(Some(0.0), |at| match self.number(at, "the tolerance")? {
-            number if number >= 0.0 => Some(number),
+            number if number >= 0.0 || self.is_unset(at) => Some(number),
             _ => self.fail(at, Code::BadArgument, "the tolerance cannot be negative"),
         });
         let ExprKind::Compare(Comparison::Equal, left, right) = at.unbracketed().kind() else {
@@ -216,28 +183,3 @@ pub(super) fn redefined_builtin(name: &Ident) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::DuplicateDefinition, name.span, message))
 }
 
-/// A value of the right type, to check the users of a parameter that is not set.
-fn stand_in(ty: Option<DimType>) -> Literal {
-    match ty {
-        None => Literal::Number(1.0),
-        Some(DimType::Int) => Literal::Member(Member::Int(1)),
-        Some(DimType::Text) => Literal::Member(Member::Text("".into())),
-        Some(DimType::Time(frequency)) => {
-            let ordinal = *Period::new(Frequency::Year, 5000).parts(frequency).start();
-            Literal::Member(Member::Period(Period::new(frequency, ordinal)))
-        }
-    }
-}
-
-impl Def {
-    /// Whether its body is a function of a key, such as `left(code, 2)`, and not a cube.
-    pub(super) fn gives_key(&self, db: &dyn crate::database::Db) -> bool {
-        let StatementKind::Def { body, .. } = self.statement.kind else { return false };
-        let ExprKind::Call(call) = &self.statement[self.statement.unbracketed(body)].kind else { return false };
-        match (operator::find(&call.function.name), self.links.meaning(db, Namespace::Function, &call.function.name)) {
-            (Some(builtin), _) => builtin.class() == operator::Class::Key,
-            (None, Meaning::Def(inner)) => exl_syntax::deeper(|| inner.gives_key(db)),
-            (None, meaning) => matches!(meaning, Meaning::Mapping(_)),
-        }
-    }
-}

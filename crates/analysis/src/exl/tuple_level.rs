@@ -1,16 +1,15 @@
 //! Arithmetic, and the operators that combine cubes key by key.
 
-use exl_model::diagnostic::{Code, Diagnostic, Edit, Fix, Place};
+use exl_model::diagnostic::Code;
 use exl_model::expr::{NodeId, Op, Term};
 use exl_model::function::{Binary, Unary};
-use exl_model::names;
-use exl_model::schema::{Dimension, Dims, Member};
+use exl_model::schema::Member;
 use exl_syntax::ast::ExprKind;
 use exl_syntax::deeper;
 use indexmap::IndexSet;
 
 use super::checker::{At, Checker};
-use super::literals::whole;
+use super::literals::{period_of, whole};
 use super::values::{Keys, Value};
 
 /// A cube, with the text that it came from.
@@ -22,9 +21,8 @@ impl<'db> Checker<'db> {
         if let (Unary::Negate, Value::Member(Member::Int(whole))) = (function, &value) {
             return Some(Value::Member(Member::Int(whole.saturating_neg())));
         }
-        if let Some(folded) = value.as_number().map(|number| function.apply(number)).filter(|number| number.is_finite())
-        {
-            return Some(Value::Number(folded));
+        if let Some(folded) = value.as_number().and_then(|number| self.folded(function.apply(number), &[operand])) {
+            return Some(folded);
         }
         let operand = self.as_cube(operand, value)?;
         Some(Value::Cube(self.add(at, Op::Unary(function), vec![operand], self.dims(operand))))
@@ -46,7 +44,8 @@ impl<'db> Checker<'db> {
             _ => self.value(right, keys),
         };
         let (left_value, right_value) = (left_value?, right_value?);
-        if let (Binary::Add | Binary::Subtract, Value::Member(Member::Period(period))) = (function, &left_value)
+        if let (Binary::Add | Binary::Subtract, Value::Member(Member::Period(_) | Member::Text(_))) = (function, &left_value)
+            && let Some(period) = period_of(&left_value)
             && let Some(steps) = whole(&right_value)
         {
             return match period.shifted(if function == Binary::Add { steps } else { steps.saturating_neg() }) {
@@ -55,76 +54,20 @@ impl<'db> Checker<'db> {
             };
         }
         let folded = left_value.as_number().zip(right_value.as_number()).map(|(a, b)| function.apply(a, b));
-        if let Some(folded) = folded.filter(|number| number.is_finite()) {
-            return Some(Value::Number(folded));
+        if let Some(folded) = folded.and_then(|number| self.folded(number, &[left, right])) {
+            return Some(folded);
         }
         let (left, right) = ((left, self.as_cube(left, left_value)?), (right, self.as_cube(right, right_value)?));
         let dims = self.wider(at, left, right)?;
         Some(Value::Cube(self.add(at, Op::Binary(function), vec![left.1, right.1], dims)))
     }
 
-    /// The dimensions of the operand that has all of the other's.
-    pub fn wider(&mut self, at: At<'db>, left: Sourced<'db>, right: Sourced<'db>) -> Option<Dims> {
-        let (left_dims, right_dims) = (&self.node(left.1).dims, &self.node(right.1).dims);
-        if left_dims.includes(right_dims) {
-            Some(left_dims.clone())
-        } else if right_dims.includes(left_dims) {
-            Some(right_dims.clone())
-        } else {
-            self.mismatch(at, left, right, "one operand needs all the dimensions of the other")
+    /// A result that is not finite is an absent key, which only a run can give.
+    fn folded(&self, number: f64, operands: &[At<'db>]) -> Option<Value> {
+        match number.is_finite() {
+            true => Some(Value::Number(number)),
+            false => operands.iter().any(|operand| self.is_unset(*operand)).then_some(Value::Number(1.0)),
         }
-    }
-
-    /// Reports two operands whose dimensions break a rule.
-    pub fn mismatch<T>(&mut self, at: At<'db>, left: Sourced<'db>, right: Sourced<'db>, rule: &str) -> Option<T> {
-        let (left_dims, right_dims) = (self.dims(left.1), self.dims(right.1));
-        let (left_text, right_text) = (self.describe(left.0), self.describe(right.0));
-        let has = |text: &str, dims: &Dims| match dims.is_empty() {
-            true => format!("{text} has no dimensions"),
-            false => format!("{text} has {dims}"),
-        };
-        let message = format!("{}, but {}", has(&left_text, &left_dims), has(&right_text, &right_dims));
-        let mut error = Diagnostic::new(Code::DimensionMismatch, at.span(), message).with_help(rule);
-        let mut sides = [(left.0, &left_dims, &right_dims), (right.0, &right_dims, &left_dims)];
-        sides.sort_by_key(|(_, own, other)| own.iter().all(|dimension| coarser_in(dimension, own, other).is_none()));
-        for (operand, own, other) in sides.into_iter().filter(|(operand, ..)| operand.frame == at.frame) {
-            let lacking = own.iter().filter(|dimension| !other.contains(dimension)).map(|extra| format!("`{extra}`"));
-            let lacking = names::listed(lacking, "and");
-            if !lacking.is_empty() {
-                error = error.with_related(Place::Here(operand.span()), format!("only this has {lacking}"));
-                error.fixes.extend(self.aggregations(operand, own, other));
-            }
-        }
-        self.report(at.frame, error)
-    }
-
-    /// Fixes that leave an operand only dimensions that the other has.
-    fn aggregations(&self, operand: At<'db>, own: &Dims, other: &Dims) -> [Fix; 2] {
-        let group = |dimension: &Dimension| {
-            let name = names::written(&dimension.name);
-            if other.contains(dimension) {
-                return Some(name.into_owned());
-            }
-            let coarser = coarser_in(dimension, own, other)?;
-            let alias = if coarser.name == coarser.ty.name() {
-                String::new()
-            } else {
-                format!(" as {}", names::written(&coarser.name))
-            };
-            Some(format!("{}({name}){alias}", coarser.ty))
-        };
-        let groups: Vec<String> = own.iter().filter_map(group).collect();
-        let (grouping, by) = match groups.join(", ") {
-            list if list.is_empty() => (String::new(), "over all its dimensions".to_owned()),
-            list => (format!(", group by {list}"), format!("by {list}")),
-        };
-        [("sum", "Sum"), ("avg", "Average")].map(|(function, verb)| Fix {
-            title: format!("{verb} {} {by}", self.describe(operand)),
-            edits: vec![
-                Edit::insert(operand.span().start, format!("{function}(")),
-                Edit::insert(operand.span().end, format!("{grouping})")),
-            ],
-        })
     }
 
     pub fn strict(&mut self, at: At<'db>, expression: At<'db>) -> Option<NodeId> {
@@ -200,10 +143,4 @@ impl<'db> Formula<'db> {
         self.places.extend(is_new.then_some(at));
         self.terms.push(Term::Operand(position));
     }
-}
-
-/// The dimension of `other` that this one can be rolled up to, and that `own` lacks.
-fn coarser_in<'a>(dimension: &Dimension, own: &Dims, other: &'a Dims) -> Option<&'a Dimension> {
-    let frequency = dimension.ty.frequency().filter(|_| !other.contains(dimension))?;
-    other.times().find(|candidate| !own.contains(candidate) && candidate.ty.frequency() > Some(frequency))
 }

@@ -1,19 +1,19 @@
 //! Expressions: what each one is, be it a cube, a literal or a function of a key.
 
 use exl_model::condition::KeyExpr;
-use exl_model::diagnostic::{Code, Diagnostic, Namespace, Place};
+use exl_model::diagnostic::{Code, Diagnostic, Edit, Namespace, Span};
 use exl_model::expr::{NodeId, Op};
 use exl_model::function::Unary;
 use exl_model::operator::{self, Builtin, Operator};
 use exl_model::period::Frequency;
 use exl_model::schema::{Dims, Member};
-use exl_model::{Name, limits, names};
-use exl_syntax::ast::{Call, ExprKind, Role, StatementKind};
+use exl_model::{Name, names};
+use exl_syntax::ast::{Call, ExprKind, StatementKind};
 use exl_syntax::{deeper, lexer};
 
-use super::checker::{At, Binding, Checker, Frame};
+use super::checker::{At, Checker};
 use crate::annotations::Symbol;
-use crate::meaning::{Def, Literal, Meaning};
+use crate::meaning::{Literal, Meaning};
 
 #[derive(Clone, Debug)]
 pub(super) enum Value {
@@ -83,16 +83,32 @@ impl<'db> Checker<'db> {
             (None, other) => {
                 let message =
                     format!("{} is {}, where a cube or a number is needed", self.describe(at), other.kind_name());
-                self.fail(at, Code::TypeMismatch, message)
+                let mut error = Diagnostic::new(Code::TypeMismatch, at.span(), message);
+                if let (Value::Member(member), StatementKind::Assignment { name, value }) = (other, &at.statement.kind)
+                    && *value == at.id
+                {
+                    let (name, ty) = (name.span, member.ty());
+                    let edits = vec![
+                        Edit::insert(name.start, "param "),
+                        Edit::replace(Span::new(name.end, at.span().start), format!(": {ty} = ")),
+                    ];
+                    error = error.with_help(format!("a {ty} is named by a `param`")).with_fix("Make it a parameter", edits);
+                }
+                self.report(at.frame, error)
             }
         }
     }
 
     pub fn value(&mut self, at: At<'db>, keys: &Keys) -> Option<Value> {
         if let Some(known) = self.known.get(&(at.frame, at.id)) {
+            self.unset_uses += usize::from(self.is_unset(at));
             return known.clone();
         }
+        let unset_before = self.unset_uses;
         let value = deeper(|| self.evaluate(at, keys))?;
+        if self.unset_uses > unset_before {
+            self.unset.insert((at.frame, at.id));
+        }
         if self.notes.is_some()
             && let Value::Cube(node) = value
         {
@@ -181,8 +197,12 @@ impl<'db> Checker<'db> {
             Meaning::Cube(dims) => Some(Value::Cube(self.add(at, Op::Cube(name.clone()), Vec::new(), dims.clone()))),
             Meaning::Constant(number) => Some(Value::Number(number.0)),
             Meaning::Parameter(parameter) => {
-                self.uses_unset_parameter |= !parameter.is_set;
+                self.unset_uses += usize::from(!parameter.is_set);
                 Some(parameter.value.clone().into())
+            }
+            Meaning::UnsetConstant => {
+                self.unset_uses += 1;
+                Some(Value::Number(1.0))
             }
             Meaning::Undefined => self.fail(at, Code::UnknownName, format!("there is no cube `{name}`")),
             _ => None,
@@ -197,7 +217,7 @@ impl<'db> Checker<'db> {
         }
         self.refer(at.frame, at.span(), Namespace::Cube, name);
         let error = Diagnostic::new(Code::UnknownName, at.span(), format!("there is no cube or dimension `{name}`"));
-        self.report(at.frame, error.with_help(format!("if it is a member, write it as {}", names::quoted(name))))
+        self.report(at.frame, as_text(error, name))
     }
 
     fn call(&mut self, at: At<'db>, call: &'db Call, keys: &Keys) -> Option<Value> {
@@ -208,7 +228,7 @@ impl<'db> Checker<'db> {
         }
         self.refer(at.frame, function.span, Namespace::Function, &function.name);
         match self.meaning(at.frame, Namespace::Function, &function.name) {
-            Meaning::Def(def) => self.expand(at, call, def, keys),
+            Meaning::Def(def) => self.expand(at, call, def, |checker, body| checker.value(body, keys)),
             Meaning::Function(function) => self.user_call(at, call, function).map(Value::Cube),
             Meaning::Mapping(_) => self.key_function(at, call, keys),
             Meaning::Undefined => {
@@ -249,47 +269,10 @@ impl<'db> Checker<'db> {
         };
         node.map(Value::Cube)
     }
+}
 
-    fn expand(&mut self, at: At<'db>, call: &'db Call, def: &'db Def, keys: &Keys) -> Option<Value> {
-        let StatementKind::Def { name, parameters, body } = &def.statement.kind else { return None };
-        let is_plain = call.arguments.iter().all(|a| a.role == Role::Plain && a.alias.is_none() && !a.is_complete);
-        if !is_plain || call.arguments.len() != parameters.len() {
-            let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-            let message = format!("`{0}` is called as `{0}({1})`", name.name, names.join(", "));
-            let place = Place::Definition(Namespace::Function, name.name.clone());
-            self.skim_arguments::<()>(at, call);
-            let error = Diagnostic::new(Code::BadArgument, at.span(), message);
-            return self.report(at.frame, error.with_related(place, "it is defined here"));
-        }
-        if at.frame == 0 {
-            self.expanded = self.expanded.saturating_add(def.size);
-        }
-        if matches!(self.subject.statement.kind, StatementKind::Def { .. }) {
-            return self.skim_arguments(at, call);
-        }
-        if self.expanded > limits::OPERATORS {
-            return self.too_many_operators(at);
-        }
-        let bind = |(parameter, argument): (_, &exl_syntax::ast::Argument)| Binding {
-            parameter,
-            argument: Some(at.to(argument.value)),
-            is_used: false,
-        };
-        let bindings = parameters.iter().zip(&call.arguments).map(bind).collect();
-        let frame = self.frames.len();
-        self.frames.push(Frame { links: &def.links, bindings, call: Some((self.shown_span(at), &name.name)) });
-        let value = self.value(At { statement: &def.statement, frame, id: *body }, keys);
-        let unused = self.frames[frame].bindings.iter().filter(|binding| !binding.is_used);
-        for argument in unused.filter_map(|binding| binding.argument).collect::<Vec<_>>() {
-            self.skim(argument);
-        }
-        value
-    }
-
-    pub fn too_many_operators<T>(&mut self, at: At<'db>) -> Option<T> {
-        if self.diagnostics.iter().any(|earlier| earlier.code == Code::Limit) {
-            return None;
-        }
-        self.fail(at, Code::Limit, "this statement has more than 1,000,000 operators after expanding its `def`s")
-    }
+/// For an unknown name where a text could stand.
+pub(super) fn as_text(error: Diagnostic, name: &str) -> Diagnostic {
+    let (text, span) = (names::quoted(name), error.span);
+    error.with_help(format!("if it is a text, write it as {text}")).with_fix(format!("Change to `{text}`"), vec![Edit::replace(span, text)])
 }

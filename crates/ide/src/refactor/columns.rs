@@ -38,12 +38,6 @@ fn finds(name: &str, heading: &str) -> bool {
     !matching_columns(name, &[heading]).is_empty()
 }
 
-fn has_only_values(declaration: &Declaration) -> bool {
-    let is_values =
-        |kind: &SourceKind| matches!(kind, SourceKind::Word(word, _) if word.name.eq_ignore_ascii_case("values"));
-    declaration.sources.iter().all(|source| is_values(&source.kind))
-}
-
 fn binding(after: Span, column: &str) -> Edit {
     Edit::insert(after.end, format!(" = {}", names::quoted(column)))
 }
@@ -79,7 +73,7 @@ pub(super) fn write_out_structure(analysis: &Analysis, chunk: &Chunk) -> Option<
 /// The edits that a declaration needs, beside the new name itself, when one of its dimensions is renamed.
 pub(super) fn keep_key_column(analysis: &Analysis, chunk: &Chunk, old: &Name, new: &Name) -> Result<Vec<Edit>, String> {
     let statement = analysis.statement(chunk.id);
-    let Some(declaration) = declaration(&statement).filter(|found| !has_only_values(found)) else {
+    let Some(declaration) = declaration(&statement).filter(|found| !found.has_only_values()) else {
         return Ok(Vec::new());
     };
     let (cube, headings) = (&declaration.name, headings(analysis, chunk, declaration));
@@ -131,7 +125,7 @@ fn refuse_column(cube: &str, new: &str, is_column: Option<bool>) -> Result<(), S
 /// A mapping's values come from the column of its own name, unless it names another.
 pub(super) fn keep_mapping_column(analysis: &Analysis, chunk: &Chunk, old: &Name) -> Option<Edit> {
     let statement = analysis.statement(chunk.id);
-    let declaration = declaration(&statement).filter(|found| !has_only_values(found))?;
+    let declaration = declaration(&statement).filter(|found| !found.has_only_values())?;
     let structure = declaration.structure.as_ref().filter(|structure| structure.measure_column.is_none())?;
     let is_column =
         headings(analysis, chunk, declaration).is_none_or(|headings| !matching_columns(old, &headings).is_empty());

@@ -34,7 +34,7 @@ pub fn in_tokens(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {
     let slip = in_sequence(chunk, tokens)?;
     // The form knows better what belongs at a place, unless the slip is a known one.
     let is_known = !slip.fixes.is_empty() || slip.help.is_some() || !slip.related.is_empty();
-    let is_better = |other: &Diagnostic| other.span.start < slip.span.start + usize::from(!is_known);
+    let is_better = |other: &Diagnostic| other.span.start < slip.span.start + usize::from(!is_known || !other.fixes.is_empty());
     Some(forms::first_departure(chunk, tokens).filter(is_better).unwrap_or(slip))
 }
 
@@ -135,9 +135,11 @@ fn unfinished(tokens: &[Token], open_bracket: Option<Span>) -> Option<Diagnostic
         None if count("if") > count("then").min(count("else")) => {
             let word = if count("if") > count("then") { "then" } else { "else" };
             let choice = tokens.iter().rfind(|token| token.text == "if")?;
-            unfinished_after(last, &format!("`{word}`"))
-                .with_related(Place::Here(choice.span()), format!("an `if` has no `{word}`"))
-                .with_help("a choice is written `if condition then A else B`")
+            let found = match last.text {
+                ")" => error(choice.span(), format!("an `if` here has no `{word}`")),
+                _ => unfinished_after(last, &format!("`{word}`")),
+            };
+            found.with_help("a choice is written `if condition then A else B`")
         }
         None => return None,
     };

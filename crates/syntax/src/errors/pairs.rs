@@ -25,6 +25,7 @@ pub(super) fn explain(tokens: &[Token], index: usize, in_brackets: bool) -> Opti
         ("group", _) if token.text.eq_ignore_ascii_case("by") => capitals(tokens, token),
         ("group", _) if is_used_as_name(tokens, index - 1) => Some(reserved(previous)),
         ("group", _) => Some(error(previous.span(), "expected `by` or `except` after `group`")),
+        _ if let Some(error) = dashes(tokens, index) => Some(error),
         (_, "by") if !is_used_as_name(tokens, index) => {
             Some(replace(token.span(), "groups are listed after `group by`", "group by"))
         }

@@ -131,7 +131,7 @@ impl Offer<'_> {
         } else if self.takes_constant() {
             let is_number = |meaning: &Meaning| match meaning {
                 Meaning::Parameter(parameter) => matches!(parameter.value.type_name(), "number" | "int"),
-                other => matches!(other, Meaning::Constant(_)),
+                other => matches!(other, Meaning::Constant(_) | Meaning::UnsetConstant),
             };
             return self.definitions(Namespace::Cube, |_, meaning| is_number(meaning));
         }
