@@ -29,6 +29,8 @@ impl Analysis {
         state.settle(&chunks);
         let mut collector = Collector::new(&state, file);
         let mut diagnostics = state.files[file].faults.clone();
+        // What follows from a fault in the whole file is not worth telling.
+        let limit = if diagnostics.is_empty() { limit } else { 0 };
         for (chunk, start) in chunks.iter().zip(&state.files[file].starts) {
             if diagnostics.len() >= limit {
                 break;

@@ -40,7 +40,7 @@ fn human(analysis: &Analysis, found: &[Found], mut out: termcolor::BufferedStand
     let mut ids = HashMap::new();
     for (file, diagnostic) in found {
         let mut id_of = |file: FileId| {
-            *ids.entry(file).or_insert_with(|| files.add(shown(&analysis.path(file)), analysis.text(file).to_string()))
+            *ids.entry(file).or_insert_with(|| files.add(shown(&analysis.path(file)), with_line_feeds(analysis, file)))
         };
         let mut labels = vec![Label::primary(id_of(*file), diagnostic.span.range())];
         for related in &diagnostic.related {
@@ -59,6 +59,12 @@ fn human(analysis: &Analysis, found: &[Found], mut out: termcolor::BufferedStand
         term::emit_to_write_style(&mut out, &term::Config::default(), &files, &rendered)?;
     }
     Ok(out.flush()?)
+}
+
+/// A file's text in which a lone carriage return, which codespan does not take for a line end, is a line feed.
+fn with_line_feeds(analysis: &Analysis, file: FileId) -> String {
+    let text = analysis.text(file).to_string();
+    text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }
 
 /// Both count from 1, the column in characters.

@@ -19,7 +19,7 @@ use exl_model::diagnostic::Span;
 
 use crate::language::features;
 pub use crate::project::{call_item, callees, callers, lineage, search};
-pub use crate::refactor::{actions, references, renamable, rename};
+pub use crate::refactor::{actions, declarations, references, renamable, rename};
 use crate::types::{Compiled, Completions, Fold, Highlight, Hover, InlayHint, Lens, Location, Signature, Symbol};
 
 /// Code is shown for the target if it is an SQL dialect, and else for DuckDB.

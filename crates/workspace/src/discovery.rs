@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use exl_analysis::Language;
+use exl_data::DataFile;
 use exl_model::settings::FILE_NAME;
 
 /// A longer listing would hold up the editor.
@@ -70,6 +71,17 @@ pub fn entries(folder: &Path) -> Vec<(String, bool)> {
         data.filter_map(|entry| Some((entry.file_name().to_str()?.to_owned(), entry.file_type()?.is_dir()))).collect();
     entries.sort_by(|a, b| (a.1, &a.0).cmp(&(b.1, &b.0)));
     entries
+}
+
+/// The data files in a folder and near below it, as a program there would name them. Results are not among them.
+pub fn data_files(folder: &Path) -> Vec<String> {
+    let mut walk = walk(folder);
+    walk.max_depth(Some(3)).filter_entry(|entry| !entry.path().join("run.json").exists());
+    let paths = walk.build().flatten().take(MOST_ENTRIES).filter_map(|entry| {
+        let parts: Option<Vec<&str>> = entry.path().strip_prefix(folder).ok()?.iter().map(|part| part.to_str()).collect();
+        Some(DataFile { path: None, name: parts?.join("/") })
+    });
+    paths.filter(|file| matches!(file.format(&Default::default()), Ok(Some(_)))).map(|file| file.name).collect()
 }
 
 /// Hidden files are left out. What git ignores is not: a program does not change with how it is stored.

@@ -13,7 +13,7 @@ use exl_model::report::LastRun;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use discovery::{Root, entries, roots_under};
+pub use discovery::{Root, data_files, entries, roots_under};
 pub use footprint::Footprint;
 pub use samples::{Depth, answer};
 pub use watch::{WatchResult, Watcher};

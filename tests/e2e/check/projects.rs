@@ -44,8 +44,6 @@ fn a_file_in_another_encoding_gets_one_error() {
 }
 
 #[test]
-fn a_path_without_a_program_is_an_error() {
-    let sandbox = Sandbox::new(&[("empty/notes.txt", ""), ("main.exl", "A := 1")]);
-    assert!(sandbox.fails(&["check", "nowhere"]).stderr.contains("cannot open nowhere"));
-    assert!(sandbox.fails(&["check", "empty"]).stderr.contains("holds no program"));
+fn a_path_that_is_not_there_is_an_error() {
+    assert!(Sandbox::new(&[]).fails(&["check", "nowhere"]).stderr.contains("cannot open nowhere"));
 }

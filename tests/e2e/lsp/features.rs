@@ -132,6 +132,15 @@ fn actions_are_filtered_by_kind() {
 }
 
 #[test]
+fn a_data_file_is_offered_for_an_unknown_cube() {
+    let project = Sandbox::new(&[("main.exl", "X := SALES\n"), ("data/sales.csv", "k,v\na,1\n"), ("sales.pdf", "")]);
+    let mut editor = opened(&project);
+    let found = editor.expect("main.exl", &["unknown-name"]);
+    let fixes = editor.ask("codeAction", "main.exl", "", json!({"range": found[0]["range"], "context": {"diagnostics": found}}));
+    assert_eq!(each(&fixes, "/title"), ["Declare `SALES` from \"data/sales.csv\""]);
+}
+
+#[test]
 fn formatting_touches_only_the_lines_that_change() {
     let project = project();
     let mut editor = opened(&project);

@@ -2,6 +2,7 @@
 
 mod examples;
 mod pages;
+mod reference;
 mod transcript;
 
 use std::fs;

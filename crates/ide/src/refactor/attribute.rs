@@ -11,11 +11,10 @@ use super::Occurrence;
 use super::changes::Changes;
 use super::columns::{self, Reading};
 use super::meaning::title;
-use crate::wrangle::Document;
+use crate::wrangle::{Document, Table};
 
 pub(super) fn in_document<T>(analysis: &Analysis, chunk: &Chunk, ask: impl FnOnce(Document) -> T) -> T {
-    let (path, file) = (analysis.path(chunk.file), analysis.wrangle_file(chunk.id));
-    ask(Document { path: &path, text: &chunk.text, file: &file.syntax, checked: &file.checked })
+    ask(Table::of(analysis, chunk.clone()).document())
 }
 
 pub(super) fn occurrences(analysis: &Analysis, table: &Chunk, span: Span, name: &Name) -> Vec<Occurrence> {

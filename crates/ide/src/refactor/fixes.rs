@@ -1,9 +1,7 @@
 //! Quick fixes: those that come with a diagnostic, and those that take the rest of the project to write.
 
 use exl_analysis::{Analysis, Chunk, FileId, Language};
-use exl_model::diagnostic::{Code, Diagnostic, Edit, Namespace, Span};
-use exl_model::names;
-use exl_syntax::lexer::{self, Kind};
+use exl_model::diagnostic::{Code, Diagnostic, Namespace, Span};
 
 use super::changes::{Changes, line_before, removal};
 use crate::types::{Action, ActionKind, FileEdits};
@@ -38,21 +36,6 @@ fn for_warning(analysis: &Analysis, chunk: &Chunk, warning: &Diagnostic) -> Vec<
         actions.push(fix(format!("Allow `{code}` for this statement"), comment));
     }
     actions
-}
-
-/// A line that holds only a path, as when one is pasted, becomes a declaration.
-pub(super) fn declare_path(analysis: &Analysis, chunk: &Chunk) -> Option<Action> {
-    let tokens: Vec<lexer::Token> = lexer::code_tokens(&chunk.text).take(2).collect();
-    let [path @ lexer::Token { kind: Kind::String, .. }] = tokens[..] else { return None };
-    let path_text = lexer::text_of(path.text);
-    let file_name = path_text.rsplit(['/', '\\']).next()?;
-    let stem = file_name.split('.').next()?.to_uppercase();
-    let words: Vec<&str> =
-        stem.split(|character| !names::is_name_part(character)).filter(|word| !word.is_empty()).collect();
-    let base = Some(words.join("_")).filter(|name| name.starts_with(names::is_name_start));
-    let name = free_name(analysis, chunk, &base.unwrap_or("DATA".to_owned()));
-    let edit = Edit::insert(path.start, format!("cube {name} from "));
-    Some(Changes::of(chunk, [edit]).into_action(analysis, ActionKind::QuickFix, format!("Declare the cube `{name}`")))
 }
 
 /// A name for a new cube, which nothing in the project defines or mentions.

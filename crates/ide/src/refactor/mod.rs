@@ -3,6 +3,7 @@
 mod attribute;
 mod changes;
 mod columns;
+mod declare;
 mod dimension;
 mod extract;
 mod fixes;
@@ -18,6 +19,7 @@ use exl_analysis::{Analysis, Chunk, FileId, Language};
 use exl_model::diagnostic::Span;
 
 use self::changes::Changes;
+pub use self::declare::declarations;
 use self::subject::Subject;
 use crate::types::{Action, FileEdits, Location, Reference};
 
@@ -77,7 +79,7 @@ pub fn actions(analysis: &Analysis, file: FileId, span: Span) -> Vec<Action> {
     let inside = Span::new(span.start - chunk.start, span.end - chunk.start);
     match analysis.language(file) {
         Language::Exl => {
-            actions.extend(fixes::declare_path(analysis, &chunk));
+            actions.extend(declare::bare_path(analysis, &chunk));
             actions.extend(columns::write_out_structure(analysis, &chunk));
             actions.extend(extract::action(analysis, &chunk, inside));
             actions.extend(inline::actions(analysis, file, span.start));

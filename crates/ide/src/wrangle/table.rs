@@ -27,8 +27,11 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn open(analysis: &'a Analysis, file: FileId) -> Option<Table<'a>> {
-        let chunk = analysis.chunk_at(file, 0)?;
-        Some(Table { analysis, path: analysis.path(file), analysed: analysis.wrangle_file(chunk.id), chunk })
+        analysis.chunk_at(file, 0).map(|chunk| Table::of(analysis, chunk))
+    }
+
+    pub fn of(analysis: &'a Analysis, chunk: Chunk) -> Table<'a> {
+        Table { analysis, path: analysis.path(chunk.file), analysed: analysis.wrangle_file(chunk.id), chunk }
     }
 
     pub fn document(&self) -> Document<'_> {

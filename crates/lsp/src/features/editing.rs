@@ -30,7 +30,10 @@ pub fn actions(server: &mut Server, params: CodeActionParams) -> Option<CodeActi
             CodeAction { title: action.title, kind: Some(kind), edit, ..CodeAction::default() }.into()
         })
     };
-    Some(exl_ide::actions(server.analysis(), file, lines.span(params.range)).into_iter().filter_map(convert).collect())
+    let (analysis, span) = (server.analysis(), lines.span(params.range));
+    let data_files = || analysis.path(file).parent().map(exl_workspace::data_files).unwrap_or_default();
+    let declarations = exl_ide::declarations(analysis, file, span, data_files);
+    Some(exl_ide::actions(analysis, file, span).into_iter().chain(declarations).filter_map(convert).collect())
 }
 
 pub fn renamable(server: &mut Server, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {

@@ -51,6 +51,15 @@ fn declarations_are_written() {
 }
 
 #[test]
+fn an_unknown_cube_is_declared_from_a_file_of_its_name() {
+    let fixture = Fixture::new("/// Doc\nX := |SALES * 2\n");
+    let files = || ["costs.csv", "old/net-sales.xlsx", "data/Sales.csv"].map(str::to_owned).into();
+    let actions = crate::declarations(&fixture.analysis, fixture.file, fixture.span, files);
+    assert_eq!(actions.len(), 2);
+    assert_eq!(fixture.edited(&actions[0].changes), "cube SALES from \"data/Sales.csv\"\n/// Doc\nX := SALES * 2\n");
+}
+
+#[test]
 fn extracts() {
     offers("Extract the cube `X_PART`", "Z := 1\n\n[→X_PART := A + B\n]/// Doc\nX := 2 * [|(A + B)|→X_PART]\n");
     offers("Extract the cube `X_SUM_2`", "X_sum := 1\n[→X_SUM_2 := sum(A)\n]X := A / [su|m(A)→X_SUM_2]\n");
