@@ -236,14 +236,16 @@ impl<'a> Collector<'a> {
         let Place::Definition(Namespace::Function, name) = &at_call.related.last()?.place else { return None };
         let cause = at_call.message.strip_prefix(&format!("in `{name}`: "))?;
         let def = self.state.definition(self.project, Namespace::Function, name)?;
-        let original = self.state.summary(def).diagnostics.iter().find(|own| own.message == cause && fails_any_call(own))?;
+        let original =
+            self.state.summary(def).diagnostics.iter().find(|own| own.message == cause && fails_any_call(own))?;
         Some((def, original))
     }
 
     fn cycle(&self, chunk: ChunkId) -> Option<Diagnostic> {
         let state = self.state;
         let steps = &state.chunks[chunk].cycle;
-        let steps = steps.iter().zip(steps.iter().cycle().skip(1)).flat_map(|(from, to)| state.way_through_defs(*from, *to));
+        let steps =
+            steps.iter().zip(steps.iter().cycle().skip(1)).flat_map(|(from, to)| state.way_through_defs(*from, *to));
         let path: Vec<_> = steps.map(|step| &state.names[state.chunks[step].defines[0]]).collect();
         let first = path.first()?;
         let names: Vec<&str> = path.iter().chain([first]).map(|step| step.name.as_str()).collect();
@@ -309,6 +311,8 @@ impl<'a> Collector<'a> {
             role == Some(Role::Statement(Head::Cube))
         };
         let needs_literal = diagnostic.message.starts_with("there is no parameter");
-        diagnostic.with_near(near.filter(|near| !(is_own(near) || needs_literal && is_cube(near))).map(|near| names::written(near)))
+        diagnostic.with_near(
+            near.filter(|near| !(is_own(near) || needs_literal && is_cube(near))).map(|near| names::written(near)),
+        )
     }
 }

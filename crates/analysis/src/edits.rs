@@ -95,7 +95,8 @@ impl State {
 
         // A statement that stays keeps its chunk, or all its users would be looked at again.
         let last = self.files[id].chunks[changed.clone()].last().zip(pieces.last());
-        let keeps_last = changed.len() != pieces.len() && last.is_some_and(|(chunk, piece)| self.defines_alike(*chunk, piece));
+        let keeps_last =
+            changed.len() != pieces.len() && last.is_some_and(|(chunk, piece)| self.defines_alike(*chunk, piece));
         let (surplus, inserted, kept) = match keeps_last {
             true => (changed.start..changed.end - count, 0..pieces.len() - count, pieces.len() - count..pieces.len()),
             false => (changed.start + count..changed.end, count..pieces.len(), 0..count),

@@ -45,13 +45,18 @@ pub(crate) fn rings(roots: &[ChunkId], edges: impl Fn(ChunkId) -> Vec<ChunkId>) 
 }
 
 /// The shortest way of at least one step, with its start and without its goal.
-pub(crate) fn shortest_way(start: ChunkId, goal: ChunkId, edges: impl Fn(ChunkId) -> Vec<ChunkId>) -> Option<Vec<ChunkId>> {
+pub(crate) fn shortest_way(
+    start: ChunkId,
+    goal: ChunkId,
+    edges: impl Fn(ChunkId) -> Vec<ChunkId>,
+) -> Option<Vec<ChunkId>> {
     let mut reached_from = FxHashMap::default();
     let mut queue = VecDeque::from([start]);
     while let Some(chunk) = queue.pop_front() {
         for next in edges(chunk) {
             if next == goal {
-                let mut way: Vec<ChunkId> = std::iter::successors(Some(chunk), |step| reached_from.get(step).copied()).collect();
+                let mut way: Vec<ChunkId> =
+                    std::iter::successors(Some(chunk), |step| reached_from.get(step).copied()).collect();
                 way.reverse();
                 return Some(way);
             }

@@ -7,8 +7,8 @@ use exl_syntax::scan::Head;
 use rustc_hash::FxHashSet;
 
 use crate::exl::Product;
-use crate::meaning::{Literal, Meaning};
 use crate::graph::rings;
+use crate::meaning::{Literal, Meaning};
 use crate::state::{ChunkId, ProjectId, Role, State};
 use crate::{Analysis, database, tables};
 
@@ -200,7 +200,9 @@ impl State {
         };
         match checked.product.clone()? {
             // Its users hold its value.
-            Product::Derived(_) if !is_result && matches!(own.entry.meaning(&self.db), Meaning::Constant(_) | Meaning::UnsetConstant) => {}
+            Product::Derived(_)
+                if !is_result
+                    && matches!(own.entry.meaning(&self.db), Meaning::Constant(_) | Meaning::UnsetConstant) => {}
             Product::Derived(expr) => add_cube(expr[expr.root()].dims.clone(), Definition::Derived(expr)),
             Product::Source(source) => add_cube(source.structure.as_ref()?.dims(), Definition::Source(source)),
             Product::Mapping(source) => program.mappings.push(Mapping { name, documentation, origin, source }),

@@ -8,8 +8,10 @@ use exl_model::{Name, names};
 
 use crate::lexer::{self, Kind, Token};
 
-pub(crate) const STATEMENT_KEYWORDS: [&str; 8] = ["cube", "mapping", "param", "def", "output", "assert", "warn", "test"];
-pub(crate) const JOINING_KEYWORDS: [&str; 9] = ["from", "where", "combine", "with", "within", "group", "and", "then", "else"];
+pub(crate) const STATEMENT_KEYWORDS: [&str; 8] =
+    ["cube", "mapping", "param", "def", "output", "assert", "warn", "test"];
+pub(crate) const JOINING_KEYWORDS: [&str; 9] =
+    ["from", "where", "combine", "with", "within", "group", "and", "then", "else"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Head {
@@ -136,7 +138,9 @@ fn is_misspelt_clause(word: &Token, next: Option<Token>) -> bool {
 pub(crate) fn misspelt_keyword(tokens: &[Token]) -> Option<&'static str> {
     match tokens {
         [_, _, assigned, ..] if assigned.text == ":=" => None,
-        [first, name, ..] if first.kind == Kind::Name && name.kind == Kind::Name => names::nearest(first.text, STATEMENT_KEYWORDS),
+        [first, name, ..] if first.kind == Kind::Name && name.kind == Kind::Name => {
+            names::nearest(first.text, STATEMENT_KEYWORDS)
+        }
         _ => None,
     }
 }

@@ -78,7 +78,8 @@ pub fn data_files(folder: &Path) -> Vec<String> {
     let mut walk = walk(folder);
     walk.max_depth(Some(3)).filter_entry(|entry| !entry.path().join("run.json").exists());
     let paths = walk.build().flatten().take(MOST_ENTRIES).filter_map(|entry| {
-        let parts: Option<Vec<&str>> = entry.path().strip_prefix(folder).ok()?.iter().map(|part| part.to_str()).collect();
+        let parts: Option<Vec<&str>> =
+            entry.path().strip_prefix(folder).ok()?.iter().map(|part| part.to_str()).collect();
         Some(DataFile { path: None, name: parts?.join("/") })
     });
     paths.filter(|file| matches!(file.format(&Default::default()), Ok(Some(_)))).map(|file| file.name).collect()

@@ -94,7 +94,8 @@ fn declarations_are_checked_against_their_files() {
     let program = "cube A(k: text) -> v from \"a.csv\"\ncube B(k: text) -> v from \"b.csv\"\ncube C from \"c.csv\"\n\
                    D := sum(C, group by k)\noutput A, B, D\n";
     let sandbox = Sandbox::new(&[("main.exl", program), ("b.csv", "key,v\na,1\n"), ("c.csv", "geo,value\nIT,1\n")]);
-    let expected = ["main.exl:1 error missing-source", "main.exl:2 error unknown-column", "main.exl:4 error unknown-dimension"];
+    let expected =
+        ["main.exl:1 error missing-source", "main.exl:2 error unknown-column", "main.exl:4 error unknown-dimension"];
     assert_eq!(found(&sandbox, 1, "."), expected);
 }
 

@@ -14,7 +14,10 @@ fn settings_join_subfolders_and_other_folders_stand_alone() {
         ("loose/a.exl", "A := 1"),
         ("loose/deep/b.exl", "B := A"),
     ]);
-    assert_eq!(found(&sandbox, 1, "."), ["joined/inner/c.exl:1 error unknown-name", "loose/deep/b.exl:1 error unknown-name"]);
+    assert_eq!(
+        found(&sandbox, 1, "."),
+        ["joined/inner/c.exl:1 error unknown-name", "loose/deep/b.exl:1 error unknown-name"]
+    );
     assert_eq!(found(&sandbox, 0, "joined/deep/b.exl"), [""; 0]);
 }
 

@@ -136,7 +136,12 @@ fn a_data_file_is_offered_for_an_unknown_cube() {
     let project = Sandbox::new(&[("main.exl", "X := SALES\n"), ("data/sales.csv", "k,v\na,1\n"), ("sales.pdf", "")]);
     let mut editor = opened(&project);
     let found = editor.expect("main.exl", &["unknown-name"]);
-    let fixes = editor.ask("codeAction", "main.exl", "", json!({"range": found[0]["range"], "context": {"diagnostics": found}}));
+    let fixes = editor.ask(
+        "codeAction",
+        "main.exl",
+        "",
+        json!({"range": found[0]["range"], "context": {"diagnostics": found}}),
+    );
     assert_eq!(each(&fixes, "/title"), ["Declare `SALES` from \"data/sales.csv\""]);
 }
 

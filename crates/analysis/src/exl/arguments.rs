@@ -78,7 +78,9 @@ fn sort<'db>(at: At<'db>, call: &'db Call, operator: &'static Operator) -> Resul
     if let Some(missing) = operator.parameters[..least].get(sorted.positional.len()) {
         let error = bad(at.span(), format!("`{name}` lacks its argument `{missing}`"));
         return Err(Box::new(match (name, sorted.positional.as_slice()) {
-            ("log", [_]) => instead(call, *error, "ln", "`log(base, X)` takes a base; the natural logarithm is `ln(X)`"),
+            ("log", [_]) => {
+                instead(call, *error, "ln", "`log(base, X)` takes a base; the natural logarithm is `ln(X)`")
+            }
             ("round", [only]) => error.with_fix("Round to whole numbers", vec![Edit::insert(only.span().end, ", 0")]),
             ("shift", [only]) => error.with_fix("Shift by one period", vec![Edit::insert(only.span().end, ", 1")]),
             _ => *error,
@@ -90,7 +92,8 @@ fn sort<'db>(at: At<'db>, call: &'db Call, operator: &'static Operator) -> Resul
         ExprKind::Call(call) => operator::find(&call.function.name).is_none_or(|found| found.class() == Class::Key),
         _ => false,
     };
-    let is_group = operator.class() == Class::Grouping && groups.is_empty() && sorted.positional.get(most).is_some_and(is_key);
+    let is_group =
+        operator.class() == Class::Grouping && groups.is_empty() && sorted.positional.get(most).is_some_and(is_key);
     match sorted.positional.get(most).map(|extra| extra.span()) {
         Some(extra) if is_group => {
             let error = bad(extra, format!("the groups of `{name}` are listed after `group by`"));

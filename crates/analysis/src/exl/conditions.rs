@@ -134,7 +134,9 @@ impl<'db> Checker<'db> {
                         deeper(|| checker.gather_dims(body, found));
                         Some(())
                     };
-                    return if self.expand(at, call, def, gather).is_none() { found.push(None) };
+                    return if self.expand(at, call, def, gather).is_none() {
+                        found.push(None)
+                    };
                 }
                 (None, Meaning::Def(def)) => def.gives == Gives::Cube,
                 (None, meaning) => !matches!(meaning, Meaning::Mapping(_)),

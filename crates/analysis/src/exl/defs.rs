@@ -70,7 +70,13 @@ impl<'db> Checker<'db> {
     }
 
     /// Checks a `def`'s body with the call's arguments.
-    pub fn expand<T>(&mut self, at: At<'db>, call: &'db Call, def: &'db Def, check: impl FnOnce(&mut Self, At<'db>) -> Option<T>) -> Option<T> {
+    pub fn expand<T>(
+        &mut self,
+        at: At<'db>,
+        call: &'db Call,
+        def: &'db Def,
+        check: impl FnOnce(&mut Self, At<'db>) -> Option<T>,
+    ) -> Option<T> {
         let StatementKind::Def { name, parameters, body } = &def.statement.kind else { return None };
         let is_plain = call.arguments.iter().all(|a| a.role == Role::Plain && a.alias.is_none() && !a.is_complete);
         if !is_plain || call.arguments.len() != parameters.len() {

@@ -32,7 +32,11 @@ impl<'db> Checker<'db> {
         let is_dimension = keys.dims.as_ref().is_some_and(|dims| dims.named(name).is_some());
         let is_literal = || {
             let meaning = self.meaning(at.frame, Namespace::Cube, name);
-            allows_parameter && matches!(meaning, Meaning::Parameter(_) | Meaning::Constant(_) | Meaning::UnsetConstant | Meaning::Unknown)
+            allows_parameter
+                && matches!(
+                    meaning,
+                    Meaning::Parameter(_) | Meaning::Constant(_) | Meaning::UnsetConstant | Meaning::Unknown
+                )
         };
         if is_dimension || is_literal() {
             return self.value(at, keys);

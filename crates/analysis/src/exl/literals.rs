@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use exl_model::diagnostic::{Code, Diagnostic, Edit, Namespace};
 use exl_model::function::Binary;
-use exl_model::{Name, names};
 use exl_model::period::{Frequency, Period};
 use exl_model::schema::{DimType, Member};
+use exl_model::{Name, names};
 use exl_syntax::ast::{ExprKind, StatementKind};
 use exl_syntax::lexer;
 

@@ -34,7 +34,8 @@ impl<'db> Checker<'db> {
         if let Some((own, other)) = lookalikes(&right_dims, &left_dims).filter(|_| right.0.frame == at.frame) {
             let (own, other) = (names::written(&own.name), names::written(&other.name));
             let span = right.0.span();
-            let edits = vec![Edit::insert(span.start, "rename("), Edit::insert(span.end, format!(", {own} as {other})"))];
+            let edits =
+                vec![Edit::insert(span.start, "rename("), Edit::insert(span.end, format!(", {own} as {other})"))];
             error = error.with_fix(format!("Rename `{own}` of {right_text} to `{other}`"), edits);
         }
         let mut sides = [(left.0, &left_dims, &right_dims), (right.0, &right_dims, &left_dims)];
@@ -55,11 +56,16 @@ impl<'db> Checker<'db> {
     fn spreading(&self, coarse: Sourced<'db>, fine: Sourced<'db>) -> Option<Fix> {
         let ExprKind::Name(name) = fine.0.kind() else { return None };
         let (own, other) = (self.dims(coarse.1), self.dims(fine.1));
-        let is_reached = |goal: &Dimension| other.contains(goal) || other.iter().any(|time| coarser_in(time, &other, &own) == Some(goal));
+        let is_reached = |goal: &Dimension| {
+            other.contains(goal) || other.iter().any(|time| coarser_in(time, &other, &own) == Some(goal))
+        };
         let span = coarse.0.span();
         (coarse.0.frame == fine.0.frame && !other.includes(&own) && own.iter().all(is_reached)).then(|| Fix {
             title: format!("Spread {} over `{name}`", self.describe(coarse.0)),
-            edits: vec![Edit::insert(span.start, "spread("), Edit::insert(span.end, format!(", {})", names::written(name)))],
+            edits: vec![
+                Edit::insert(span.start, "spread("),
+                Edit::insert(span.end, format!(", {})", names::written(name))),
+            ],
         })
     }
 
@@ -101,7 +107,8 @@ fn coarser_in<'a>(dimension: &Dimension, own: &Dims, other: &'a Dims) -> Option<
 
 /// The one dimension that only `own` has, and the only one of its type that only `other` has.
 fn lookalikes<'a>(own: &'a Dims, other: &'a Dims) -> Option<(&'a Dimension, &'a Dimension)> {
-    let only_in = |these: &'a Dims, those: &Dims| Vec::from_iter(these.iter().filter(|one| those.named(&one.name).is_none()));
+    let only_in =
+        |these: &'a Dims, those: &Dims| Vec::from_iter(these.iter().filter(|one| those.named(&one.name).is_none()));
     let [extra] = only_in(own, other)[..] else { return None };
     let mut candidates = only_in(other, own);
     candidates.retain(|candidate| candidate.ty == extra.ty);

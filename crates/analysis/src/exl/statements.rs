@@ -106,7 +106,10 @@ impl<'db> Checker<'db> {
             return Some(Parameter { value: parameter_value(text, ty).ok()?, is_set: true });
         }
         let is_set = default.is_some() && self.unset_uses == 0;
-        Some(Parameter { value: default.unwrap_or_else(|| ty.map_or(Literal::Number(1.0), |ty| Literal::Member(stand_in(ty)))), is_set })
+        Some(Parameter {
+            value: default.unwrap_or_else(|| ty.map_or(Literal::Number(1.0), |ty| Literal::Member(stand_in(ty)))),
+            is_set,
+        })
     }
 
     fn output(&mut self, results: &[Ident]) -> (Meaning, Option<Product>) {
@@ -182,4 +185,3 @@ pub(super) fn redefined_builtin(name: &Ident) -> Option<Diagnostic> {
         format!("`{}` is a built-in function, which cannot be defined again", operator::find(&name.name)?.name);
     Some(Diagnostic::new(Code::DuplicateDefinition, name.span, message))
 }
-

@@ -44,7 +44,8 @@ impl<'db> Checker<'db> {
             _ => self.value(right, keys),
         };
         let (left_value, right_value) = (left_value?, right_value?);
-        if let (Binary::Add | Binary::Subtract, Value::Member(Member::Period(_) | Member::Text(_))) = (function, &left_value)
+        if let (Binary::Add | Binary::Subtract, Value::Member(Member::Period(_) | Member::Text(_))) =
+            (function, &left_value)
             && let Some(period) = period_of(&left_value)
             && let Some(steps) = whole(&right_value)
         {

@@ -92,7 +92,8 @@ impl<'db> Checker<'db> {
                         Edit::insert(name.start, "param "),
                         Edit::replace(Span::new(name.end, at.span().start), format!(": {ty} = ")),
                     ];
-                    error = error.with_help(format!("a {ty} is named by a `param`")).with_fix("Make it a parameter", edits);
+                    error =
+                        error.with_help(format!("a {ty} is named by a `param`")).with_fix("Make it a parameter", edits);
                 }
                 self.report(at.frame, error)
             }
@@ -274,5 +275,7 @@ impl<'db> Checker<'db> {
 /// For an unknown name where a text could stand.
 pub(super) fn as_text(error: Diagnostic, name: &str) -> Diagnostic {
     let (text, span) = (names::quoted(name), error.span);
-    error.with_help(format!("if it is a text, write it as {text}")).with_fix(format!("Change to `{text}`"), vec![Edit::replace(span, text)])
+    error
+        .with_help(format!("if it is a text, write it as {text}"))
+        .with_fix(format!("Change to `{text}`"), vec![Edit::replace(span, text)])
 }

@@ -30,7 +30,13 @@ const PIECES: &[&str] = &[
 
 #[derive(Clone, Debug)]
 enum Step {
-    Edit { file: usize, at: Index, removed: usize, inserted: &'static str, is_at_line: bool },
+    Edit {
+        file: usize,
+        at: Index,
+        removed: usize,
+        inserted: &'static str,
+        is_at_line: bool,
+    },
     Remove(usize),
     /// Settles part of the project only, as a hover does.
     Ask(usize, Index),
@@ -38,7 +44,8 @@ enum Step {
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let edit = (0..FILES.len(), any::<Index>(), select(&[0, 0, 0, 1, 3, 30]), select(PIECES), prop::bool::weighted(0.6));
+    let edit =
+        (0..FILES.len(), any::<Index>(), select(&[0, 0, 0, 1, 3, 30]), select(PIECES), prop::bool::weighted(0.6));
     let step = prop_oneof![
         10 => edit.prop_map(|(file, at, removed, inserted, is_at_line)| Step::Edit { file, at, removed, inserted, is_at_line }),
         1 => (0..FILES.len()).prop_map(Step::Remove),
@@ -63,13 +70,17 @@ fn take(analysis: &mut Analysis, published: &mut Published, step: &Step) {
     match step {
         Step::Edit { file, at, removed, inserted, is_at_line } => {
             let path = Path::new(FILES[*file]);
-            let file = analysis.file(path).unwrap_or_else(|| analysis.set_file(project, path, Language::of(path).unwrap(), ""));
+            let file = analysis
+                .file(path)
+                .unwrap_or_else(|| analysis.set_file(project, path, Language::of(path).unwrap(), ""));
             let text = analysis.text(file).to_string();
             let start = text.floor_char_boundary(at.index(text.len() + 1));
             let start = if *is_at_line { text[..start].rfind('\n').unwrap_or(0) } else { start };
             analysis.edit(file, Span::new(start, text.floor_char_boundary(start + removed)), inserted);
         }
-        Step::Remove(file) => analysis.file(Path::new(FILES[*file])).into_iter().for_each(|file| analysis.remove_file(file)),
+        Step::Remove(file) => {
+            analysis.file(Path::new(FILES[*file])).into_iter().for_each(|file| analysis.remove_file(file))
+        }
         Step::Ask(file, at) => {
             let chunks = analysis.file(Path::new(FILES[*file])).map(|file| analysis.chunks(file)).unwrap_or_default();
             analysis.settle(&Vec::from_iter(chunks.get(at.index(chunks.len() + 1)).map(|chunk| chunk.id)));

@@ -40,9 +40,9 @@ fn mutants(seeds: Vec<String>) -> impl Strategy<Value = String> {
 fn mutated(mut text: String, mutation: &Mutation, seeds: &[String]) -> String {
     let inserted = match &mutation.borrowed {
         Some((seed, at, count)) => {
- let seed: &String = seed.get(seeds);
- &seed[some_tokens(seed, at, *count).range()]
-}
+            let seed: &String = seed.get(seeds);
+            &seed[some_tokens(seed, at, *count).range()]
+        }
         None => mutation.oddity,
     };
     let gap = if mutation.is_spaced { " " } else { "" };
@@ -64,7 +64,10 @@ fn places_lie_in_the_text(analysis: &Analysis, file: FileId) {
             Place::Definition(..) => None,
         });
         let edited = diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span);
-        assert!(related.chain(edited).chain([diagnostic.span]).all(|span| text.get(span.range()).is_some()), "{diagnostic:?}");
+        assert!(
+            related.chain(edited).chain([diagnostic.span]).all(|span| text.get(span.range()).is_some()),
+            "{diagnostic:?}"
+        );
     }
 }
 
@@ -104,11 +107,15 @@ fn wrangled(text: &str) -> (Analysis, FileId) {
     let file = analysis.set_file(analysis.project(main), Path::new("/project/feed.wrangle"), Language::Wrangle, text);
     let date = Type { examples: ["31/01/2020".into()].into(), ..Kind::String.into() };
     let line = Type::record([("sku".into(), Kind::String.into()), ("price".into(), Kind::Double.into())]);
-    let record = Type::record([("id".into(), Kind::Int.into()), ("on".into(), date), ("lines".into(), Type::array(line))]);
+    let record =
+        Type::record([("id".into(), Kind::Int.into()), ("on".into(), date), ("lines".into(), Type::array(line))]);
     analysis.settle_project(analysis.project(main));
     for (chunk, request) in analysis.take_requests() {
         let Request::Sample(source) = request else { continue };
-        analysis.provide(chunk, Facts::Sample(source, Sample { record: record.clone(), is_complete: true, ..Sample::default() }));
+        analysis.provide(
+            chunk,
+            Facts::Sample(source, Sample { record: record.clone(), is_complete: true, ..Sample::default() }),
+        );
     }
     (analysis, file)
 }

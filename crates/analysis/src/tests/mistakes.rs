@@ -44,7 +44,8 @@ fn shown(source: &str, diagnostic: &Diagnostic) -> String {
     let Diagnostic { span, code, message, .. } = diagnostic;
     let line = line_around(source, *span);
     let (before, width) = (source[line.start..span.start].chars().count(), source[span.range()].chars().count());
-    let mut out = format!("{}\n{}{}{}\n", &source[..line.end], " ".repeat(before), "^".repeat(width), &source[line.end..]);
+    let mut out =
+        format!("{}\n{}{}{}\n", &source[..line.end], " ".repeat(before), "^".repeat(width), &source[line.end..]);
     writeln!(out, "  {}[{}]: {message}", diagnostic.severity.name(), code.name()).unwrap();
     diagnostic.related.iter().for_each(|related| writeln!(out, "  note: {}", related.message).unwrap());
     diagnostic.help.iter().for_each(|help| writeln!(out, "  help: {help}").unwrap());

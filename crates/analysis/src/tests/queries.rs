@@ -60,7 +60,8 @@ fn chain(length: usize) -> String {
 }
 
 fn fan(users: usize) -> String {
-    format!("{SOURCE}HUB := S0 * 2\n") + &(0..users).map(|user| format!("U{user} := HUB + {user}\n")).collect::<String>()
+    format!("{SOURCE}HUB := S0 * 2\n")
+        + &(0..users).map(|user| format!("U{user} := HUB + {user}\n")).collect::<String>()
 }
 
 #[test]
@@ -90,7 +91,9 @@ fn typing_a_new_statement_costs_the_same_in_a_long_file() {
     let typing = |length| {
         let mut editor = Editor::open(&chain(length).replace("S5 :=", "\nS5 :="));
         let statement = "NEW := sum(S3, group by geo)";
-        let keystroke = |typed| editor.replace(&format!("{}\nS5 :=", &statement[..typed]), &format!("{}\nS5 :=", &statement[..=typed]));
+        let keystroke = |typed| {
+            editor.replace(&format!("{}\nS5 :=", &statement[..typed]), &format!("{}\nS5 :=", &statement[..=typed]))
+        };
         (0..statement.len()).map(keystroke).collect::<Vec<_>>()
     };
     let short = typing(10);

@@ -89,7 +89,9 @@ fn kind(analysis: &Analysis, chunk: &Chunk) -> Option<&'static str> {
         Role::Statement(Head::Cube) => "source",
         Role::Statement(Head::Mapping) => "mapping",
         Role::Statement(Head::Assignment) if analysis.is_result(chunk.id) => "result",
-        Role::Statement(Head::Assignment) if !matches!(analysis.last_meaning(chunk.id), Meaning::Constant(_) | Meaning::UnsetConstant) => {
+        Role::Statement(Head::Assignment)
+            if !matches!(analysis.last_meaning(chunk.id), Meaning::Constant(_) | Meaning::UnsetConstant) =>
+        {
             "derived"
         }
         _ => return None,

@@ -24,7 +24,12 @@ pub(super) fn bare_path(analysis: &Analysis, chunk: &Chunk) -> Option<Action> {
 
 /// For an unknown cube in the span, a declaration for each data file that is named like it. `data_files` lists them
 /// as the program would name them, and is only called for such a cube.
-pub fn declarations(analysis: &Analysis, file: FileId, span: Span, data_files: impl FnOnce() -> Vec<String>) -> Vec<Action> {
+pub fn declarations(
+    analysis: &Analysis,
+    file: FileId,
+    span: Span,
+    data_files: impl FnOnce() -> Vec<String>,
+) -> Vec<Action> {
     let unknown = analysis.diagnostics_in(file, span).into_iter().find(|found| found.code == Code::UnknownName);
     let subject = unknown.and_then(|unknown| Subject::at(analysis, file, unknown.span.start));
     let Some((chunk, _, Subject::Named(Namespace::Cube, name))) = subject else { return Vec::new() };
@@ -34,7 +39,8 @@ pub fn declarations(analysis: &Analysis, file: FileId, span: Span, data_files: i
     paths.sort_by_key(|path| (cube_name(path).len(), path.clone()));
     let declare = |path: &String| {
         let path = names::quoted(path);
-        let edit = line_before(analysis, &chunk, own_start(&chunk), &format!("cube {} from {path}", names::written(&name)));
+        let edit =
+            line_before(analysis, &chunk, own_start(&chunk), &format!("cube {} from {path}", names::written(&name)));
         Changes::of(&chunk, [edit]).into_action(analysis, ActionKind::QuickFix, format!("Declare `{name}` from {path}"))
     };
     paths.iter().take(MOST_OFFERS).map(declare).collect()

@@ -11,23 +11,29 @@ const QUOTES: [char; 6] = ['\'', '“', '”', '‘', '’', '„'];
 /// Explains the invalid token at `index`.
 pub(super) fn explain(chunk: &str, tokens: &[Token], index: usize) -> Diagnostic {
     let (token, span) = (&tokens[index], tokens[index].span());
-    let follows_number = tokens[..index].last().is_some_and(|last| last.kind == Kind::Number && last.end() == span.start);
+    let follows_number =
+        tokens[..index].last().is_some_and(|last| last.kind == Kind::Number && last.end() == span.start);
     let is_doubled = tokens.get(index + 1).is_some_and(|next| next.text == token.text && next.start == span.end);
     let operator = Span::new(span.start, span.end + if is_doubled { token.text.len() } else { 0 });
     let as_word = |word: &str| {
         let gap = |is_there| if is_there { "" } else { " " };
-        let (before, after) = (gap(chunk[..span.start].ends_with([' ', '('])), gap(chunk[operator.end..].starts_with(' ')));
+        let (before, after) =
+            (gap(chunk[..span.start].ends_with([' ', '('])), gap(chunk[operator.end..].starts_with(' ')));
         error(operator, format!("`{}` is written `{word}`", &chunk[operator.range()]))
             .with_fix(format!("Change to `{word}`"), vec![Edit::replace(operator, format!("{before}{word}{after}"))])
     };
     match token.text {
         "``" => error(span, "a name cannot be empty"),
-        text if text.starts_with("/*") => error(Span::new(span.start, span.start + 2), "this comment has no closing `*/`"),
+        text if text.starts_with("/*") => {
+            error(Span::new(span.start, span.start + 2), "this comment has no closing `*/`")
+        }
         text if text.starts_with('"') => error(span, "this text has no closing quote")
             .with_help("a text ends on its own line; write `\"\"` for a quote inside it"),
         text if text.starts_with('`') => error(span, "this name has no closing backtick"),
         text if text.starts_with(QUOTES) => wrong_quotes(chunk, span),
-        text if text.starts_with('#') => replace(Span::new(span.start, span.start + 1), "a comment starts with `//`", "//"),
+        text if text.starts_with('#') => {
+            replace(Span::new(span.start, span.start + 1), "a comment starts with `//`", "//")
+        }
         "." if follows_number => {
             error(span, "a decimal point needs a digit after it").with_fix("Add `0`", vec![Edit::insert(span.end, "0")])
         }

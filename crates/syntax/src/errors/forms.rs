@@ -127,10 +127,15 @@ impl<'a> Walk<'a> {
         let rest = &self.tokens[self.position..];
         let is_joined = |pair: &&[Token]| pair[0].end() == pair[1].start && pair[1].text != ",";
         let word = &rest[..rest.len().min(1 + rest.windows(2).take_while(is_joined).count())];
-        let is_bare = word.iter().all(|token| token.kind != Kind::String && !token.text.starts_with(['"', '\'', '“', '(']));
+        let is_bare =
+            word.iter().all(|token| token.kind != Kind::String && !token.text.starts_with(['"', '\'', '“', '(']));
         if let ([first, .., last], true) = (word, is_bare) {
             let path = Span::new(first.start, last.end());
-            return Err(Box::new(replace(path, "a path goes in double quotes", &names::quoted(&self.chunk[path.range()]))));
+            return Err(Box::new(replace(
+                path,
+                "a path goes in double quotes",
+                &names::quoted(&self.chunk[path.range()]),
+            )));
         }
         if self.peek().is_some_and(|token| token.kind == Kind::String) {
             self.position += 1;
@@ -155,12 +160,21 @@ impl<'a> Walk<'a> {
                 "(" if is_operand && previous.kind != Kind::Name => return Err(self.expected("an operator or a comma")),
                 "(" => depth += 1,
                 ")" => depth = depth.saturating_sub(1),
-                ";" if depth > 0 && is_operand => return Err(Box::new(replace(token.span(), "arguments are separated by commas", ","))),
+                ";" if depth > 0 && is_operand => {
+                    return Err(Box::new(replace(token.span(), "arguments are separated by commas", ",")));
+                }
                 "group" | "as" | "within" | "," if depth > 0 => {}
-                "group" => return Err(Box::new(error(token.span(), "`group` follows a comma, inside an aggregate's brackets"))),
+                "group" => {
+                    return Err(Box::new(error(
+                        token.span(),
+                        "`group` follows a comma, inside an aggregate's brackets",
+                    )));
+                }
                 "where" => {
                     let found = error(token.span(), "`where` belongs to a declaration");
-                    return Err(Box::new(found.with_help("to keep some of a cube's tuples, write `filter(X, condition)`")));
+                    return Err(Box::new(
+                        found.with_help("to keep some of a cube's tuples, write `filter(X, condition)`"),
+                    ));
                 }
                 "," | ":" | ":=" | "->" | "as" | "within" | "from" | "for" | "with" | "combine" if is_operand => {
                     return Err(self.expected("an operator"));
@@ -217,7 +231,9 @@ impl<'a> Walk<'a> {
         }
         let next = self.tokens.get(self.position + 1).filter(|next| next.text == ">");
         Err(match (text, self.peek()) {
-            (":=", Some(token)) if token.text == "=" => Box::new(replace(token.span(), "a `def` is defined with `:=`", ":=")),
+            (":=", Some(token)) if token.text == "=" => {
+                Box::new(replace(token.span(), "a `def` is defined with `:=`", ":="))
+            }
             ("=", Some(token)) if token.text == ":=" => Box::new(replace(token.span(), "this is written `=`", "=")),
             ("->", Some(token)) if let Some(next) = next => {
                 Box::new(replace(Span::new(token.start, next.end()), "the arrow is written `->`", "->"))

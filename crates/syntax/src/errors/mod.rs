@@ -34,14 +34,16 @@ pub fn in_tokens(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {
     let slip = in_sequence(chunk, tokens)?;
     // The form knows better what belongs at a place, unless the slip is a known one.
     let is_known = !slip.fixes.is_empty() || slip.help.is_some() || !slip.related.is_empty();
-    let is_better = |other: &Diagnostic| other.span.start < slip.span.start + usize::from(!is_known || !other.fixes.is_empty());
+    let is_better =
+        |other: &Diagnostic| other.span.start < slip.span.start + usize::from(!is_known || !other.fixes.is_empty());
     Some(forms::first_departure(chunk, tokens).filter(is_better).unwrap_or(slip))
 }
 
 /// A mistake that only the grammar sees, near `offset`.
 pub fn in_grammar(chunk: &str, tokens: &[Token], offset: usize) -> Diagnostic {
     forms::first_departure(chunk, tokens).unwrap_or_else(|| {
-        let found = match tokens.iter().skip(1).find(|token| token.start >= offset).filter(|_| offset > tokens[0].start) {
+        let found = match tokens.iter().skip(1).find(|token| token.start >= offset).filter(|_| offset > tokens[0].start)
+        {
             Some(token) => error(token.span(), format!("`{}` is not expected here", token.text)),
             None => error(tokens[tokens.len() - 1].span(), "this statement is unfinished, or a part of it is missing"),
         };
@@ -78,7 +80,9 @@ fn no_statement(chunk: &str, tokens: &[Token]) -> Diagnostic {
                 .with_fix("Add `def`", vec![Edit::insert(first.start, "def ")])
                 .with_fix("Remove the brackets", vec![Edit::replace(brackets, "")])
         }
-        words @ [_, .., last] if words[1..].iter().all(|word| word.breaks_before == 0 && !word.text.starts_with('`')) => {
+        words @ [_, .., last]
+            if words[1..].iter().all(|word| word.breaks_before == 0 && !word.text.starts_with('`')) =>
+        {
             let name = Span::new(first.start, last.end());
             error(name, "a name has only letters, digits and `_`, and does not start with a digit")
                 .with_help("any other name goes in backticks")
@@ -109,7 +113,9 @@ fn in_sequence(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {
             _ if token.kind == Kind::Invalid => return Some(characters::explain(chunk, tokens, index)),
             "(" if open.len() == limits::NESTING => {
                 let message = format!("brackets are nested more than {} levels deep", limits::NESTING);
-                return Some(Diagnostic::new(Code::Limit, token.span(), message).with_help("name an inner part as a cube"));
+                return Some(
+                    Diagnostic::new(Code::Limit, token.span(), message).with_help("name an inner part as a cube"),
+                );
             }
             "(" => open.push(index),
             ")" if open.is_empty() => {

@@ -31,7 +31,8 @@ pub(super) fn explain(tokens: &[Token], index: usize, in_brackets: bool) -> Opti
         }
         _ if token.kind == Kind::Keyword && is_used_as_name(tokens, index) => Some(reserved(token)),
         _ => {
-            let message = format!("expected {} after `{}`, but found `{}`", wanted_after(previous), previous.text, token.text);
+            let message =
+                format!("expected {} after `{}`, but found `{}`", wanted_after(previous), previous.text, token.text);
             Some(error(token.span(), message))
         }
     }
@@ -71,11 +72,14 @@ fn grouped_digits(tokens: &[Token], index: usize, in_brackets: bool) -> Option<D
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
     let last = match tokens.get(index + 1) {
         _ if previous.kind != Kind::Number => return None,
-        Some(next) if token.text == "," && !in_brackets && next.kind == Kind::Number && next.start == token.end() => next,
+        Some(next) if token.text == "," && !in_brackets && next.kind == Kind::Number && next.start == token.end() => {
+            next
+        }
         _ if token.text.len() >= 3 && is_digits(token.text) && !in_brackets => token,
         _ => return None,
     };
-    let found = error(Span::new(previous.start, last.end()), "a number has no separators, and its decimal mark is a point");
+    let found =
+        error(Span::new(previous.start, last.end()), "a number has no separators, and its decimal mark is a point");
     Some(found.with_help("write it as in `1234.5`"))
 }
 
@@ -83,7 +87,8 @@ fn grouped_digits(tokens: &[Token], index: usize, in_brackets: bool) -> Option<D
 fn capitals(tokens: &[Token], token: &Token) -> Option<Diagnostic> {
     let lowered = |token: &Token| {
         let word = token.text.to_lowercase();
-        let is_keyword = token.kind == Kind::Name && names::is_reserved(&word) && !STATEMENT_KEYWORDS.contains(&word.as_str());
+        let is_keyword =
+            token.kind == Kind::Name && names::is_reserved(&word) && !STATEMENT_KEYWORDS.contains(&word.as_str());
         is_keyword.then(|| Edit::replace(token.span(), word))
     };
     let found = error(token.span(), format!("keywords are in lower case: `{}`", lowered(token)?.text));
@@ -94,7 +99,8 @@ fn capitals(tokens: &[Token], token: &Token) -> Option<Diagnostic> {
 pub(super) fn dashes(tokens: &[Token], index: usize) -> Option<Diagnostic> {
     let before = tokens.get(..=index)?;
     let line = &before[before.iter().rposition(|token| token.breaks_before > 0).unwrap_or_default()..];
-    let pair = line.windows(2).find(|pair| pair[0].text == "-" && pair[1].text == "-" && pair[0].end() == pair[1].start)?;
+    let pair =
+        line.windows(2).find(|pair| pair[0].text == "-" && pair[1].text == "-" && pair[0].end() == pair[1].start)?;
     Some(replace(Span::new(pair[0].start, pair[1].end()), "a comment starts with `//`", "//"))
 }
 

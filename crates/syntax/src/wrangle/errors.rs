@@ -40,7 +40,9 @@ fn invalid(token: &Token) -> Diagnostic {
         "'" | "“" | "”" | "‘" | "’" | "„" => {
             error(span, "text goes in straight double quotes, as in `\"IT\"`")
         }
-        text if text.starts_with('#') => replace(Span::new(span.start, span.start + 1), "a comment starts with `//`", "//"),
+        text if text.starts_with('#') => {
+            replace(Span::new(span.start, span.start + 1), "a comment starts with `//`", "//")
+        }
         "&" => error(span, "`&` is written `and`"),
         "|" => error(span, "`|` is written `or`, and a value goes to a function with `->`"),
         "!" => error(span, "`!` is written `not`"),
