@@ -41,6 +41,7 @@ impl State {
                 self.read_settings(id);
                 self.replace_chunks(id, all, &[&text]);
             }
+            Language::Turtle => {}
         }
     }
 

@@ -17,6 +17,8 @@ pub enum Language {
     Wrangle,
     /// An `exl.toml`.
     Settings,
+    /// A file of a lake's knowledge graph. It is held only to show its mistakes, and no path implies it.
+    Turtle,
 }
 
 impl Language {
@@ -33,7 +35,7 @@ impl Language {
         match self {
             Language::Exl => Some(exl_syntax::format(text)),
             Language::Wrangle => Some(exl_syntax::wrangle::format(text)),
-            Language::Settings => None,
+            Language::Settings | Language::Turtle => None,
         }
     }
 }
@@ -73,10 +75,10 @@ impl Analysis {
         self.state.get_mut().edit(file, span, text);
     }
 
-    /// Records that a file could not be read. Its next text clears this.
-    pub fn set_fault(&mut self, file: FileId, fault: Diagnostic) {
+    /// Records mistakes that were found outside the analysis. The file's next text clears them.
+    pub fn set_faults(&mut self, file: FileId, faults: Vec<Diagnostic>) {
         let state = self.state.get_mut();
-        state.files[file].faults = vec![fault];
+        state.files[file].faults = faults;
         state.touched.insert(file);
     }
 

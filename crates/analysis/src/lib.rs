@@ -13,6 +13,7 @@ mod files;
 pub mod fixture;
 mod graph;
 mod index;
+mod lake;
 pub mod meaning;
 mod near;
 mod neighbourhood;

@@ -121,6 +121,7 @@ pub(crate) struct Project {
     pub root: PathBuf,
     pub settings: Settings,
     pub last_run: Arc<LastRun>,
+    pub lake: Option<crate::lake::OpaqueLake>,
     pub files: BTreeMap<Arc<Path>, FileId>,
     pub names: FxHashMap<(Namespace, Name), NameId>,
     /// The defined names in lower case and in order, for near names, completion and cubes that differ only in case.

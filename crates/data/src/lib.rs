@@ -3,6 +3,7 @@
 //! - [`inspect`] reads a bounded sample of a source, for the editor and `exl check`.
 //! - [`Reader`] reads all of a source as batches of coded keys and values.
 //! - [`open_table`] reads one file as rows of cells, and [`DataFile`] finds, decompresses and decodes files.
+//! - [`census`] finds what the columns of a file could be, without a declaration.
 //! - [`propose`] finds declarations that read a file.
 //! - [`write`] writes results.
 
@@ -23,5 +24,5 @@ pub use file::{DataFile, Format, Progress};
 pub use formats::open_table;
 pub use inspect::{contents, inspect};
 pub use propose::{Proposal, propose};
-pub use read::{Batch, Dictionary, NoTables, Provider, Reader};
+pub use read::{Batch, Dictionary, NoTables, Provider, Reader, census};
 pub use table::{Cell, Part, Rows, Table};

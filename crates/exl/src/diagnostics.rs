@@ -13,8 +13,11 @@ use exl_model::diagnostic::{Diagnostic, Severity};
 pub type Found = (FileId, Diagnostic);
 
 pub fn of_project(analysis: &Analysis, project: ProjectId) -> Vec<Found> {
-    let of_file = |file| analysis.diagnostics(file, usize::MAX).into_iter().map(move |diagnostic| (file, diagnostic));
-    analysis.files(project).into_iter().flat_map(of_file).collect()
+    analysis.files(project).into_iter().flat_map(|file| of_file(analysis, file)).collect()
+}
+
+pub fn of_file(analysis: &Analysis, file: FileId) -> impl Iterator<Item = Found> {
+    analysis.diagnostics(file, usize::MAX).into_iter().map(move |diagnostic| (file, diagnostic))
 }
 
 /// A path as the user would type it here.

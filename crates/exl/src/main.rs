@@ -34,6 +34,9 @@ enum Command {
     Compile(commands::compile::Args),
     /// Run one wrangle file
     Wrangle(commands::wrangle::Args),
+    /// Find the files of a data lake that give an indicator
+    #[command(subcommand)]
+    Lake(commands::lake::Command),
     /// Show the recorded runs, the latest one's steps and its bottlenecks
     History(commands::history::Args),
     /// Choose how to run within a time and a budget
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::Explain(args) => commands::explain::execute(args),
         Command::Compile(args) => commands::compile::execute(args),
         Command::Wrangle(args) => commands::wrangle::execute(args),
+        Command::Lake(command) => commands::lake::execute(command),
         Command::History(args) => commands::history::execute(args),
         Command::Plan(args) => commands::plan::execute(args),
         Command::Init(args) => commands::init::execute(args),

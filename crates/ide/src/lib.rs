@@ -4,6 +4,7 @@
 
 mod completing;
 mod exl;
+mod lake;
 mod language;
 mod markdown;
 mod project;

@@ -151,6 +151,7 @@ impl Server {
             self.refresh_soon();
         }
         self.renew_samples(&paths);
+        self.lakes.renew(&paths);
         self.seek_new_projects(&paths);
         true
     }

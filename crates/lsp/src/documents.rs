@@ -83,6 +83,7 @@ impl Server {
         (self.workspace, self.is_suspect) = (Workspace::default(), false);
         self.publisher.stale.clear();
         self.samples.forget();
+        self.lakes.forget();
         self.disk.to_load.extend(roots);
         for path in self.documents.keys().cloned().collect::<Vec<_>>() {
             self.publisher.edited.insert(path.clone());

@@ -9,6 +9,7 @@ mod convert;
 mod disk;
 mod documents;
 mod features;
+mod lakes;
 mod outbox;
 mod positions;
 mod preview;

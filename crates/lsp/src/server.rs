@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::capabilities::{self, Abilities};
 use crate::disk::Disk;
 use crate::documents::Document;
+use crate::lakes::Lakes;
 use crate::outbox::{Outbox, Progress};
 use crate::publish::Publisher;
 use crate::queue::{Job, Queue};
@@ -32,6 +33,7 @@ pub struct Server {
     pub settings: Settings,
     pub publisher: Publisher,
     pub samples: Samples,
+    pub lakes: Lakes,
     pub disk: Disk,
     pub queue: Queue,
     pub outbox: Outbox,
@@ -52,6 +54,7 @@ impl Server {
             settings: Settings::default(),
             publisher: Publisher::default(),
             samples: Samples::default(),
+            lakes: Lakes::default(),
             disk: Disk::default(),
             queue,
             outbox,
@@ -99,6 +102,7 @@ impl Server {
             self.idle_from = Instant::now() + AFTER_EDIT;
         }
         self.request_samples();
+        self.request_lakes();
         let now = Instant::now();
         if now < self.idle_from {
             return Some(self.idle_from);
@@ -109,7 +113,7 @@ impl Server {
         if self.follow_disk(now) || self.publish_next() || self.load_next() {
             return Some(now);
         }
-        if !self.samples.is_busy() && !self.disk.is_searching() {
+        if !self.samples.is_busy() && !self.lakes.is_busy && !self.disk.is_searching() {
             self.loading = None;
         }
         self.disk.due().into_iter().chain(self.refresh_at).min()

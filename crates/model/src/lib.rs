@@ -6,6 +6,7 @@ pub mod date_pattern;
 pub mod diagnostic;
 pub mod expr;
 pub mod function;
+pub mod lake;
 pub mod limits;
 pub mod names;
 pub mod operator;

@@ -29,6 +29,7 @@ pub struct Settings {
     pub interpreters: Interpreters,
     /// The cubes whose user functions get another number of workers than their own.
     pub workers: BTreeMap<String, NonZeroU32>,
+    pub lake: Option<crate::lake::LakeSettings>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

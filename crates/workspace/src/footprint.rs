@@ -34,7 +34,7 @@ impl Footprint {
     }
 }
 
-fn stem(folder: &Path, path: &str) -> PathBuf {
+pub(crate) fn stem(folder: &Path, path: &str) -> PathBuf {
     let mut stem = folder.to_owned();
     let is_plain = |part: &Component| !part.as_os_str().to_string_lossy().contains(['*', '?', '[']);
     for part in Path::new(path).components().take_while(is_plain) {

@@ -2,6 +2,7 @@
 
 mod discovery;
 mod footprint;
+mod lake;
 mod samples;
 mod watch;
 
@@ -15,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use discovery::{Root, data_files, entries, roots_under};
 pub use footprint::Footprint;
+pub use lake::{LakeFacts, LakeRequest};
 pub use samples::{Depth, answer};
 pub use watch::{WatchResult, Watcher};
 
@@ -43,7 +45,8 @@ impl Workspace {
         let paths = root.files();
         for file in self.analysis.files(project) {
             let path = self.analysis.path(file);
-            if !self.open.contains(&*path) && paths.binary_search_by(|found| found.as_path().cmp(&path)).is_err() {
+            let is_kept = self.open.contains(&*path) || self.analysis.language(file) == Language::Turtle;
+            if !is_kept && paths.binary_search_by(|found| found.as_path().cmp(&path)).is_err() {
                 self.analysis.remove_file(file);
             }
         }
@@ -74,7 +77,7 @@ impl Workspace {
         // Editors leave the byte-order mark out of their positions.
         let mark = if text.starts_with('\u{feff}') && fault.is_none() { '\u{feff}'.len_utf8() } else { 0 };
         let file = self.analysis.set_file(project, path, language, &text[mark..]);
-        fault.into_iter().for_each(|fault| self.analysis.set_fault(file, fault));
+        fault.into_iter().for_each(|fault| self.analysis.set_faults(file, vec![fault]));
     }
 
     fn load_last_run(&mut self, project: ProjectId) {

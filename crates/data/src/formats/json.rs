@@ -106,7 +106,7 @@ pub struct Values<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Slot<'a> {
+pub(super) enum Slot<'a> {
     Unset,
     Cell(Cell<'a>),
     /// A position in `Values::unescaped`.
@@ -278,7 +278,7 @@ impl Fields {
 }
 
 #[inline(always)]
-fn read_value<'a>(cursor: &mut Cursor<'a>, unescaped: &mut Vec<String>) -> Result<Slot<'a>, Broken> {
+pub(super) fn read_value<'a>(cursor: &mut Cursor<'a>, unescaped: &mut Vec<String>) -> Result<Slot<'a>, Broken> {
     Ok(Slot::Cell(match cursor.peek()? {
         Kind::Null => cursor.null().map(|()| Cell::Empty)?,
         Kind::Bool => Cell::Bool(cursor.boolean()?),

@@ -4,6 +4,7 @@ mod delimited;
 mod grid;
 mod header;
 mod json;
+pub(crate) mod nested;
 mod parquet;
 mod spreadsheet;
 

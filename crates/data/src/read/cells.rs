@@ -16,7 +16,7 @@ use crate::{Cell, Error, Result};
 pub struct Markers {
     pub texts: Vec<String>,
     /// Those that are numbers, which match however the number is spelled or stored.
-    numbers: Vec<f64>,
+    pub numbers: Vec<f64>,
 }
 
 impl Markers {

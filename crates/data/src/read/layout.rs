@@ -15,6 +15,7 @@ use crate::{Error, Result};
 pub const MULTIPLIER_COLUMN: &str = "UNIT_MULT";
 pub const SCALE_OPTION: &str = r#"scale = "UNIT_MULT""#;
 
+#[derive(Default)]
 pub struct Layout {
     pub keys: Vec<KeyPlace>,
     /// The columns whose cells are the values: one, or in a wide table one for each heading.

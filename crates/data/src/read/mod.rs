@@ -1,6 +1,7 @@
 //! Reading a whole source as batches of coded keys and values.
 
 mod cells;
+pub mod census;
 mod decode;
 mod dictionary;
 mod doubt;

@@ -32,6 +32,11 @@ impl Origin {
         self.headings.convention == Convention::Sdmx { has_labels: true }
     }
 
+    /// Whether a lone point is decimal, unless its column proves otherwise.
+    pub fn trusts_point(&self) -> bool {
+        self.format != Some(Format::Spreadsheet) && matches!(self.delimiter, None | Some(b',' | b'\t'))
+    }
+
     /// A value's cell without its flags.
     #[inline]
     pub fn bare_value<'a>(&self, cell: Cell<'a>) -> Cell<'a> {

@@ -9,7 +9,7 @@ use super::{Context, Origin, Reader};
 use crate::formats::{Extent, Grid, Opened, Scratch};
 use crate::parallel::lock;
 use crate::spelling::Look;
-use crate::{Cell, Error, Format, Progress, Result};
+use crate::{Cell, Error, Progress, Result};
 
 /// `None` if no cell settles the doubt.
 type Answer = Result<Option<Verdict>>;
@@ -59,10 +59,8 @@ impl Context<'_> {
 
     fn survey(&self, doubt: Doubt, columns: &[usize]) -> Result<Option<Verdict>> {
         let origin = self.origin;
-        let trusts_point =
-            origin.format != Some(Format::Spreadsheet) && matches!(origin.delimiter, None | Some(b',' | b'\t'));
-        let mut search =
-            Search { doubt, origin, trusts_point: trusts_point && doubt == Doubt::Decimal, has_lone_point: false };
+        let trusts_point = origin.trusts_point() && doubt == Doubt::Decimal;
+        let mut search = Search { doubt, origin, trusts_point, has_lone_point: false };
         let is_sample = self.reader.extent == Extent::Sample;
         let mut verdict = if self.is_first || is_sample { search.in_grid(self.grid, columns) } else { None };
         if verdict.is_none() && !is_sample && !(self.is_first && self.is_last) {

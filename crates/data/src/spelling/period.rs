@@ -143,7 +143,7 @@ fn tokens<'a, 'b>(text: &'a str, buffer: &'b mut [Token<'a>]) -> Option<&'b [Tok
 }
 
 /// Drops a time of day and its zone, neither of which moves the date.
-fn without_time(text: &str) -> &str {
+pub fn without_time(text: &str) -> &str {
     let bytes = text.as_bytes();
     let (date_end, time) = match bytes.iter().skip(8).position(|&byte| byte == b':') {
         Some(colon) => match bytes[..colon + 8] {

@@ -35,6 +35,8 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     for root in project::roots(&args.path)? {
         let project = workspace.load(&root);
         workspace.complete(project, Depth::Whole);
+        let mut lake = workspace.lake_request(project).map(|request| request.check());
+        workspace.provide_lake(project, lake.as_mut());
         found.extend(diagnostics::of_project(&workspace.analysis, project));
         files += workspace.analysis.files(project).len() as u64;
     }

@@ -6,6 +6,7 @@ pub mod explain;
 pub mod fmt;
 pub mod history;
 pub mod init;
+pub mod lake;
 pub mod plan;
 pub mod preview;
 pub mod run;

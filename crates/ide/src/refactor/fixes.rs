@@ -3,7 +3,7 @@
 use exl_analysis::{Analysis, Chunk, FileId, Language};
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Span};
 
-use super::changes::{Changes, line_before, removal};
+use super::changes::{Changes, line_before, line_end, removal};
 use crate::types::{Action, ActionKind, FileEdits};
 
 pub(super) fn for_diagnostics(analysis: &Analysis, file: FileId, span: Span) -> Vec<Action> {
@@ -14,8 +14,9 @@ pub(super) fn for_diagnostics(analysis: &Analysis, file: FileId, span: Span) -> 
             actions.push(Action { title: fix.title.clone(), kind: ActionKind::QuickFix, changes });
         }
         let chunk = analysis.chunk_at(file, diagnostic.span.start).filter(|_| analysis.language(file) == Language::Exl);
-        let own = chunk.map(|chunk| for_warning(analysis, &chunk, &diagnostic)).unwrap_or_default();
-        for action in own {
+        let Some(chunk) = chunk else { continue };
+        let solutions = crate::lake::fixes(analysis, &chunk, &diagnostic, line_end(analysis, &chunk));
+        for action in for_warning(analysis, &chunk, &diagnostic).into_iter().chain(solutions) {
             if !actions.contains(&action) {
                 actions.push(action);
             }

@@ -13,14 +13,18 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 pub fn show<T>(work: impl FnOnce(&Monitor) -> T) -> T {
     let monitor = &Monitor::default();
+    describe_during(|| describe(&monitor.status()), || work(monitor))
+}
+
+pub fn describe_during<T>(status: impl Fn() -> String + Send, work: impl FnOnce() -> T) -> T {
     std::thread::scope(|scope| {
         let (_running, finished) = mpsc::channel::<()>();
-        scope.spawn(move || follow(monitor, &finished));
-        work(monitor)
+        scope.spawn(move || follow(&status, &finished));
+        work()
     })
 }
 
-fn follow(monitor: &Monitor, finished: &Receiver<()>) {
+fn follow(status: &dyn Fn() -> String, finished: &Receiver<()>) {
     let started = Instant::now();
     let still_runs_after = |pause: Duration| finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
     if !still_runs_after(QUIET_START) {
@@ -30,12 +34,12 @@ fn follow(monitor: &Monitor, finished: &Receiver<()>) {
     let bar = ProgressBar::new_spinner().with_style(style).with_elapsed(started.elapsed());
     if bar.is_hidden() {
         while still_runs_after(LOG_INTERVAL) {
-            eprintln!("{}s {}", started.elapsed().as_secs(), describe(&monitor.status()));
+            eprintln!("{}s {}", started.elapsed().as_secs(), status());
         }
         return;
     }
     while still_runs_after(REDRAW) {
-        bar.set_message(describe(&monitor.status()));
+        bar.set_message(status());
         bar.tick();
     }
     bar.finish_and_clear();

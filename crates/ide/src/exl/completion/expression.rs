@@ -136,6 +136,7 @@ impl Offer<'_> {
             return self.definitions(Namespace::Cube, |_, meaning| is_number(meaning));
         }
         self.cubes();
+        self.indicators();
         self.definitions(Namespace::Function, |chunk, _| head(chunk) != Head::Mapping);
         self.operators(|operator| operator.class() != Class::Key);
         self.add([keyword("if").with_snippet("if $1 then $2 else $3")]);

@@ -147,6 +147,16 @@ impl<'a> Offer<'a> {
         next.is_some_and(|next| next.text == text && next.breaks_before == 0)
     }
 
+    /// The indicators of the knowledge graph that the project has yet to define.
+    pub fn indicators(&mut self) {
+        let Document { analysis, project, .. } = self.document;
+        let Some(lake) = crate::lake::of(analysis, project) else { return };
+        let names = lake.graph.indicators.iter().map(|indicator| indicator.name.to_string());
+        let names =
+            self.narrowed(names.filter(|name| analysis.definition(project, Namespace::Cube, name).is_none()).collect());
+        self.add(names.iter().map(|name| crate::lake::completion(&lake, name)));
+    }
+
     /// The cubes that an `output` statement does not list yet.
     pub fn results(&mut self) {
         let listed: Vec<_> = self.spot.before.iter().map(|token| lexer::name_of(token.text)).collect();

@@ -5,7 +5,7 @@ mod definitions;
 use exl_analysis::Chunk;
 use exl_analysis::annotations::Symbol;
 use exl_compile::Target;
-use exl_model::diagnostic::Span;
+use exl_model::diagnostic::{Namespace, Span};
 use exl_model::operator::Operator;
 use exl_model::schema::{DimType, Dimension, Member};
 use exl_model::{Name, names};
@@ -21,8 +21,8 @@ use super::keywords::{explanation, type_explanation};
 use super::members::members;
 use super::names::{name_at, operands_at};
 use crate::markdown::{self, abridged, code, fenced};
-use crate::ranges;
 use crate::types::Hover;
+use crate::{lake, ranges};
 
 const MEMBERS_SHOWN: usize = 8;
 const ORIGIN_REACH: usize = 300;
@@ -39,7 +39,11 @@ pub(super) fn hover(document: Document, offset: usize, target: Target) -> Option
 fn of_name(document: Document, chunk: &Chunk, span: Span, symbol: Symbol, target: Target) -> Option<Vec<String>> {
     Some(match symbol {
         Symbol::Named(namespace, name) => {
-            definitions::describe(document, &document.defining(namespace, &name)?, target)
+            let defined =
+                document.defining(namespace, &name).map(|chunk| definitions::describe(document, &chunk, target));
+            let lake = lake::of(document.analysis, document.project).filter(|_| namespace == Namespace::Cube);
+            let indicator = lake.map(|lake| lake::describe(&lake, &name));
+            Some(Vec::from_iter(defined.into_iter().chain(indicator).flatten())).filter(|all| !all.is_empty())?
         }
         Symbol::Builtin(operator) => of_operator(document, chunk, span, operator),
         Symbol::Dimension { name, ty, is_definition } => {
