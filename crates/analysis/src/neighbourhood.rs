@@ -9,8 +9,11 @@ use rustc_hash::FxHashSet;
 use crate::Analysis;
 use crate::state::{ChunkId, Role, State};
 
-/// The statements taken beside the given ones. A project that is no larger is composed exactly as a whole.
-const REACH: usize = 300;
+/// A project with no more definitions than this is composed as a whole.
+const WHOLE: usize = 600;
+
+/// The statements taken beside the given ones in a larger project, where they may have to be parsed again.
+const REACH: usize = 150;
 
 /// The users of one cube that are taken, to count its uses and to find the tgds that they share.
 const USERS: usize = 12;
@@ -55,10 +58,12 @@ impl State {
 
     fn around(&self, centre: &[ChunkId]) -> FxHashSet<ChunkId> {
         let mut members: FxHashSet<ChunkId> = centre.iter().copied().collect();
-        let limit = members.len() + REACH;
-        let mut queue: VecDeque<ChunkId> = centre.iter().copied().collect();
+        let is_small = self.projects[self.project_of(centre[0])].defined.len() <= WHOLE;
+        let (limit, users) = if is_small { (usize::MAX, WHOLE) } else { (members.len() + REACH, USERS) };
+        // Only a derived cube's tgd depends on other statements.
+        let mut queue: VecDeque<ChunkId> = centre.iter().copied().filter(|it| self.has_head(*it, Head::Assignment)).collect();
         while let Some(chunk) = queue.pop_front() {
-            for next in self.mentioned_chunks(chunk).chain(self.users(chunk).take(USERS)) {
+            for next in self.mentioned_chunks(chunk).chain(self.users(chunk).take(users)) {
                 if members.len() < limit && matches!(self.chunks[next].role, Role::Statement(_)) && members.insert(next)
                 {
                     queue.push_back(next);

@@ -8,4 +8,4 @@ mod target;
 pub mod wrangle;
 
 pub use narrow::narrowed;
-pub use target::{File, Target, Unsupported, program, statement};
+pub use target::{File, Target, Unsupported, program, statement, statements};

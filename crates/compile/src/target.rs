@@ -94,6 +94,14 @@ pub fn program(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsup
     }
 }
 
+/// The `statement` of each cube. For SQL, the program is composed only once.
+pub fn statements(program: &Program, cubes: &[&str], target: Target) -> Vec<Result<String, Unsupported>> {
+    match target.dialect() {
+        Some(dialect) => sql::statements(program, cubes, dialect),
+        None => cubes.iter().map(|cube| statement(program, cube, target)).collect(),
+    }
+}
+
 /// The code of one cube's composed tgd, or a source's table. It is empty if the program does not list the cube.
 pub fn statement(program: &Program, cube: &str, target: Target) -> Result<String, Unsupported> {
     match target {

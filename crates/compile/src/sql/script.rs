@@ -53,18 +53,25 @@ pub fn script(program: &Program, dialect: &'static Dialect) -> Result<String, Ve
     Ok(format!("{heading}\n{begin}{helpers}{body}{commit}"))
 }
 
-/// One cube's statement. Where its tgd is too large for one, the statements that it is split into.
-pub fn statement(program: &Program, cube: &str, dialect: &'static Dialect) -> Result<String, Unsupported> {
+/// Each cube's statement. Where its tgd is too large for one, the statements that it is split into.
+pub fn statements(program: &Program, cubes: &[&str], dialect: &'static Dialect) -> Vec<Result<String, Unsupported>> {
     let program = &*narrowed(program);
     let graph = Graph::new(program);
-    let Some(listed) = graph.listed(cube) else { return Ok(String::new()) };
-    if let Definition::Source(source) = &listed.definition {
-        return Ok(input(dialect, cube, listed.documentation.as_deref(), source));
-    }
     let composition = compose(&graph, &|_, _| false);
     let generator = Generator::new(&composition, dialect);
-    let text = |tgd: &Tgd| step(&generator, tgd, tgd.target != cube, false);
-    Ok(parts::statement_tgds(&composition, cube).iter().map(text).collect::<Result<Vec<_>, _>>()?.join("\n"))
+    let statement = |cube: &&str| {
+        let Some(listed) = graph.listed(cube) else { return Ok(String::new()) };
+        if let Definition::Source(source) = &listed.definition {
+            return Ok(input(dialect, cube, listed.documentation.as_deref(), source));
+        }
+        let text = |tgd: &Tgd| step(&generator, tgd, tgd.target != *cube, false);
+        Ok(parts::statement_tgds(&composition, cube).iter().map(text).collect::<Result<Vec<_>, _>>()?.join("\n"))
+    };
+    cubes.iter().map(statement).collect()
+}
+
+pub fn statement(program: &Program, cube: &str, dialect: &'static Dialect) -> Result<String, Unsupported> {
+    statements(program, &[cube], dialect).remove(0)
 }
 
 fn step(generator: &Generator, tgd: &Tgd, is_scratch: bool, shows_tgd: bool) -> Result<String, Unsupported> {

@@ -115,6 +115,8 @@ impl<'a> Composed<'a> {
                 1 => Placement::ComposedInto(None),
                 users => Placement::WidelyUsed(users),
             },
+            // Its only users have mistakes.
+            Fate::Materialized(Reason::Checked) => return None,
             Fate::Materialized(reason) => Placement::Materialized(reason.clone()),
             Fate::ComposedInto(target) => Placement::ComposedInto(self.holder(target)),
             Fate::Given | Fate::Outside => return None,

@@ -1,6 +1,6 @@
 //! Members of a dimension, found by following it up to the samples of its sources.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use exl_analysis::facts::Facts;
 use exl_analysis::{Chunk, Product};
@@ -29,9 +29,9 @@ enum Origin {
 pub(super) fn members(document: Document, cubes: &[Name], dimension: &Dimension) -> Vec<Member> {
     let origin = |cube: &Name| Origin::Dimension { cube: cube.clone(), dimension: dimension.name.clone() };
     let mut search = Search { document, pending: cubes.iter().map(origin).collect(), found: BTreeSet::new() };
-    search.pending.push(Origin::Mapping(dimension.name.clone()));
+    search.pending.push_back(Origin::Mapping(dimension.name.clone()));
     let mut seen = FxHashSet::default();
-    while let Some(origin) = search.pending.pop().filter(|_| seen.len() < REACH) {
+    while let Some(origin) = search.pending.pop_front().filter(|_| seen.len() < REACH) {
         if seen.insert(origin.clone()) {
             search.visit(&origin);
         }
@@ -50,7 +50,7 @@ pub(super) fn members(document: Document, cubes: &[Name], dimension: &Dimension)
 
 struct Search<'a> {
     document: Document<'a>,
-    pending: Vec<Origin>,
+    pending: VecDeque<Origin>,
     found: BTreeSet<Member>,
 }
 
@@ -77,12 +77,12 @@ impl Search<'_> {
             let Some(position) = node.dims.position(name).filter(|_| seen.insert((id, name))) else { continue };
             let operands = node.operands.iter().copied();
             match &node.op {
-                Op::Cube(cube) => self.pending.push(Origin::Dimension { cube: cube.clone(), dimension: name.clone() }),
+                Op::Cube(cube) => self.pending.push_back(Origin::Dimension { cube: cube.clone(), dimension: name.clone() }),
                 Op::Extend(member) if position + 1 == node.dims.len() => drop(self.found.insert(member.clone())),
                 Op::Rename => pending.extend(operands.map(|operand| (operand, &expr[operand].dims[position].name))),
                 Op::Aggregate { groups, .. } => match without_roll_ups(&groups[position].key) {
                     KeyExpr::Dimension(inner) => pending.extend(operands.map(|operand| (operand, &inner.name))),
-                    KeyExpr::Mapping { name, .. } => self.pending.push(Origin::Mapping(name.clone())),
+                    KeyExpr::Mapping { name, .. } => self.pending.push_back(Origin::Mapping(name.clone())),
                     _ => {}
                 },
                 _ => pending.extend(operands.map(|operand| (operand, name))),

@@ -42,8 +42,8 @@ fn names_operators_and_keywords_are_explained() {
 
 #[test]
 fn a_cube_says_where_it_is_computed() {
-    let users: String = (0..20).map(|number| format!("U{number} := A * {number}\n")).collect();
-    let chain: String = (1..400).map(|number| format!("C{number} := C{} + 1\n", number - 1)).collect();
+    let users: String = (0..700).map(|number| format!("U{number} := A * {number}\n")).collect();
+    let chain: String = (1..700).map(|number| format!("C{number} := C{} + 1\n", number - 1)).collect();
     for (fixture, expected) in [
         ("A| := POP * 2\nB := A + 1".into(), "Composed into `B`,"),
         ("A| := POP * 2\nB := cumsum(A + 1) * 2".into(), "Composed into `B`,"),
@@ -51,7 +51,7 @@ fn a_cube_says_where_it_is_computed() {
         ("A| := POP * 2\noutput POP".into(), "Not a result, and no cube uses it."),
         ("A| := POP\nB := A + 1".into(), "The same as `POP`,"),
         ("A| := NOPE".into(), "Its dimensions are not known"),
-        (format!("A| := POP * 2\n{users}"), "Materialized: 20 statements use it."),
+        (format!("A| := POP * 2\n{users}"), "Materialized: 700 statements use it."),
         (format!("C0| := POP * 2\n{chain}"), "Composed into the statement that uses it,"),
     ] as [(String, &str); 8]
     {
@@ -71,6 +71,11 @@ fn hints_give_dimensions_and_materialization_points() {
          B[(m: month, region)] := A / sum(A, group by m) * RATE[result]\
          [sum(…) stored: lacks region]\nC := ("
     );
+}
+
+#[test]
+fn a_cube_whose_user_is_being_typed_has_no_placement_yet() {
+    assert_eq!(Fixture::new("A := sum(POP)\nB := A +").hinted(), "A[()] := sum(POP)\nB := A +");
 }
 
 #[test]
