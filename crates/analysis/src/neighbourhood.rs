@@ -61,7 +61,8 @@ impl State {
         let is_small = self.projects[self.project_of(centre[0])].defined.len() <= WHOLE;
         let (limit, users) = if is_small { (usize::MAX, WHOLE) } else { (members.len() + REACH, USERS) };
         // Only a derived cube's tgd depends on other statements.
-        let mut queue: VecDeque<ChunkId> = centre.iter().copied().filter(|it| self.has_head(*it, Head::Assignment)).collect();
+        let mut queue: VecDeque<ChunkId> =
+            centre.iter().copied().filter(|it| self.has_head(*it, Head::Assignment)).collect();
         while let Some(chunk) = queue.pop_front() {
             for next in self.mentioned_chunks(chunk).chain(self.users(chunk).take(users)) {
                 if members.len() < limit && matches!(self.chunks[next].role, Role::Statement(_)) && members.insert(next)

@@ -77,7 +77,9 @@ impl Search<'_> {
             let Some(position) = node.dims.position(name).filter(|_| seen.insert((id, name))) else { continue };
             let operands = node.operands.iter().copied();
             match &node.op {
-                Op::Cube(cube) => self.pending.push_back(Origin::Dimension { cube: cube.clone(), dimension: name.clone() }),
+                Op::Cube(cube) => {
+                    self.pending.push_back(Origin::Dimension { cube: cube.clone(), dimension: name.clone() })
+                }
                 Op::Extend(member) if position + 1 == node.dims.len() => drop(self.found.insert(member.clone())),
                 Op::Rename => pending.extend(operands.map(|operand| (operand, &expr[operand].dims[position].name))),
                 Op::Aggregate { groups, .. } => match without_roll_ups(&groups[position].key) {

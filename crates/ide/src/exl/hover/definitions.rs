@@ -119,7 +119,9 @@ fn last_run(document: Document, chunk: &Chunk) -> Option<String> {
 
 /// The tgd, what is materialized and why, and the code.
 fn computation(document: Document, composed: &Composed, chunk: &Chunk, target: Target) -> Vec<String> {
-    let Some(compiled) = compiled(document, composed, std::slice::from_ref(chunk), target).pop() else { return Vec::new() };
+    let Some(compiled) = compiled(document, composed, std::slice::from_ref(chunk), target).pop() else {
+        return Vec::new();
+    };
     let tgd = compiled.tgd.map(|tgd| fenced("text", &wrapped(&abridged(&tgd, TGD_CHARACTERS))));
     let placement = composed.placement(chunk).map(|placement| placement.sentence(|name| format!("`{name}`")));
     let placement = placement.map(|sentence| markdown::text(&format!("{sentence}.")));
