@@ -4,6 +4,7 @@
 mod sandbox;
 
 mod check;
+mod layers;
 mod lsp;
 mod manual;
 mod run;

@@ -6,6 +6,7 @@ mod contender;
 pub mod measure;
 mod report;
 
+mod commands;
 mod cubes;
 mod editor;
 mod formats;
@@ -53,7 +54,7 @@ pub fn execute(options: Options) -> Result<()> {
         None => shell::build_release()?,
     };
     let mut bench = Bench { options, exl, report: Report::default(), failed: Vec::new() };
-    for group in [cubes::run, operators::run, formats::run, sql::run, wrangle::run, editor::run] {
+    for group in [cubes::run, operators::run, formats::run, commands::run, sql::run, wrangle::run, editor::run] {
         group(&mut bench);
     }
     print!("{}", bench.report);

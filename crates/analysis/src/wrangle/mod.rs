@@ -15,6 +15,7 @@ use exl_model::Name;
 use exl_model::diagnostic::{Diagnostic, Severity, Span};
 use exl_model::wrangle::{Literal, Node, NodeId, Op, Root, Sample, Table, TableSource, Type};
 use exl_syntax::wrangle::ast::{ExprId, File};
+use rustc_hash::FxHashMap;
 
 pub use cube_source::cube_source;
 pub use source::{source, upstream};
@@ -98,6 +99,8 @@ struct Checker<'a> {
     element: Option<Type>,
     /// The mistake is reported where the function is defined.
     calls_broken_function: bool,
+    /// The position of each attribute so far.
+    attributes: FxHashMap<Name, usize>,
 }
 
 impl<'a> Checker<'a> {
@@ -126,7 +129,7 @@ impl<'a> Checker<'a> {
             partial_sample: None,
             functions: vec![],
         };
-        Checker { file, checked, element: None, calls_broken_function: false }
+        Checker { file, checked, element: None, calls_broken_function: false, attributes: FxHashMap::default() }
     }
 
     fn finish(mut self) -> Checked {

@@ -74,7 +74,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn attribute(&self, name: &str) -> Option<usize> {
-        self.checked.draft.attributes.iter().position(|attribute| attribute.name == name)
+        self.attributes.get(name).copied()
     }
 
     fn define(&mut self, name: &Label, mut value: NodeId, is_in_target: bool) {
@@ -90,6 +90,7 @@ impl Checker<'_> {
             value = self.unknown();
         }
         let table = &mut self.checked.draft;
+        self.attributes.insert(name.text.clone(), table.attributes.len());
         table.stages.push(Stage::Define(table.attributes.len()));
         table.attributes.push(Attribute { name: name.text.clone(), value, is_in_target });
         self.checked.definitions.push(name.span);

@@ -2,6 +2,7 @@
 
 use exl_model::Name;
 use exl_model::wrangle::{Kind, Op, Root, Stage, Step, Table, Type};
+use rustc_hash::FxHashMap;
 
 use super::Written;
 use super::types::{Engine, is_null};
@@ -26,16 +27,12 @@ fn lifted(table: &Table) -> Type {
 
 fn origins(table: &Table) -> Vec<(Name, Type, Origin)> {
     let lifted = lifted(table);
-    let origin = |name: &Name| {
-        let attribute =
-            table.target().find(|(index, attribute)| attribute.name == *name && table.explode != Some(*index));
-        match (attribute, lifted.fields()) {
-            (Some((index, attribute)), _) => {
-                (name.clone(), table[attribute.value].ty.clone(), Origin::Attribute(index))
-            }
-            (None, Some(fields)) => (name.clone(), fields.get(name).cloned().unwrap_or_default(), Origin::Field),
-            (None, None) => (name.clone(), lifted.clone(), Origin::Element),
-        }
+    let kept = table.target().filter(|(index, _)| table.explode != Some(*index));
+    let attributes: FxHashMap<&Name, usize> = kept.map(|(index, attribute)| (&attribute.name, index)).collect();
+    let origin = |name: &Name| match (attributes.get(name), lifted.fields()) {
+        (Some(&index), _) => (name.clone(), table[table.attributes[index].value].ty.clone(), Origin::Attribute(index)),
+        (None, Some(fields)) => (name.clone(), fields.get(name).cloned().unwrap_or_default(), Origin::Field),
+        (None, None) => (name.clone(), lifted.clone(), Origin::Element),
     };
     table.columns.iter().map(origin).collect()
 }

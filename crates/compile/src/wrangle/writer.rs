@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use exl_model::wrangle::{Fields, Function, Kind, Op, Table, Type};
+use rustc_hash::FxHashSet;
 
 use super::types::Engine;
 use crate::sql::Dialect;
@@ -59,7 +60,7 @@ impl<'a> Writer<'a> {
                 }
             }
         }
-        let mut taken = vec![RECORD.to_owned(), "element".to_owned()];
+        let mut taken = FxHashSet::from_iter([RECORD, "element"].map(String::from));
         let mut columns = Vec::new();
         for attribute in &table.attributes {
             let mut name = attribute.name.to_string();
@@ -68,7 +69,7 @@ impl<'a> Writer<'a> {
             while taken.contains(&name.to_lowercase()) || is_variable(&name) {
                 name.push('_');
             }
-            taken.push(name.to_lowercase());
+            taken.insert(name.to_lowercase());
             columns.push(dialect.identifier(&name));
         }
         Writer { table, engine, dialect, maps, columns, element: None, is_lenient: false, depth: 0, variables: 0 }

@@ -113,7 +113,7 @@ pub fn run(bench: &mut Bench) {
         case.write("make/main.exl", "cube X(shop: text, day: day) -> amount from \"../sheet.csv\"\noutput X\n")?;
         case.prepare(&case.exl(&["run", "make", "--format", "xlsx", "--out", "book"]))?;
         case.write("main.exl", program("book/*.xlsx").replace("-> amount", "-> value"))?;
-        // Neither peer reads a workbook without an extension or a second package.
+        // No peer reads a workbook without an extension or a second package.
         let usage = case.time(&case.exl(&["run"]))?;
         case.figure(&format!("{rows} rows"), usage.to_string(), "", None);
         Ok(())
@@ -143,13 +143,31 @@ fn race(case: &mut Case, file: &str, duckdb: &str, polars: &str) -> Result<()> {
     };
     let frame =
         format!("{}.group_by('shop', year={year}).agg(value=pl.col('amount').sum())", polars.replace("FILE", file));
-    race_totals(case, &sql, &frame)
+    race_totals(case, &sql, &frame, datafusion(file))
 }
 
-fn race_totals(case: &mut Case, sql: &str, frame: &str) -> Result<()> {
+/// DataFusion, for the files that it reads as they are.
+fn datafusion(file: &str) -> Option<Contender> {
+    let register = match file {
+        "sales.csv" => "register_csv('sales', FILE)",
+        "digits.tsv" => "register_csv('sales', FILE, delimiter='\\t', file_extension='.tsv')",
+        "sales.csv.gz" => "register_csv('sales', FILE, file_extension='.gz', file_compression_type='gzip')",
+        "sales.csv.zst" => "register_csv('sales', FILE, file_extension='.zst', file_compression_type='zstd')",
+        "sales.jsonl" => "register_json('sales', FILE, file_extension='.jsonl')",
+        "sales.parquet" => "register_parquet('sales', FILE)",
+        _ => return None,
+    };
+    let sql = "SELECT shop, date_part('year', day::date) AS year, sum(amount) AS value FROM sales GROUP BY ALL";
+    let register = register.replace("FILE", &format!("{file:?}"));
+    let script = format!("ctx.{register}\nctx.sql({sql:?}).write_csv('datafusion.csv', with_header=True)");
+    Some(Contender::datafusion(&script).result("datafusion.csv"))
+}
+
+fn race_totals(case: &mut Case, sql: &str, frame: &str, third: Option<Contender>) -> Result<()> {
     let duckdb = Contender::duckdb(&format!("COPY ({sql}) TO 'duckdb.csv'")).result("duckdb.csv");
     let polars = Contender::polars(&format!("{frame}.sink_csv('polars.csv')")).result("polars.csv");
-    case.race(case.exl(&["run"]).result("out/TOTAL.csv"), [duckdb.goal(1.0), polars.goal(1.0)]).map(drop)
+    let peers = [duckdb, polars].into_iter().chain(third).map(|peer| peer.goal(1.0));
+    case.race(case.exl(&["run"]).result("out/TOTAL.csv"), peers).map(drop)
 }
 
 /// Twenty years of months as headings, with gaps and flags.
@@ -186,5 +204,5 @@ fn eurostat(case: &mut Case) -> Result<()> {
     let frame = "pl.scan_csv('bulk.tsv', separator='\\t', infer_schema=False).rename({'freq,shop\\\\TIME_PERIOD': 'key'})\
                  .unpivot(index='key').group_by(shop=pl.col('key').str.split_exact(',', 1).struct[1])\
                  .agg(pl.col('value').str.split_exact(' ', 1).struct[0].cast(pl.Float64, strict=False).sum().alias('value'))";
-    race_totals(case, sql, frame)
+    race_totals(case, sql, frame, None)
 }

@@ -15,7 +15,7 @@ const FORMATS: [(&str, &str, &str, &str, &str); 4] = [
     (
         "sdmx-csv",
         "csv",
-        "'EXL:NET(1.0)' AS DATAFLOW, shop, day AS TIME_PERIOD, amount / 1.22 AS OBS_VALUE",
+        "'EXL:NET(1.0)' AS dataflow, shop, day AS time_period, amount / 1.22 AS obs_value",
         "DATAFLOW=pl.lit('EXL:NET(1.0)'), shop='shop', TIME_PERIOD='day', OBS_VALUE=pl.col('amount') / 1.22",
         "sink_csv",
     ),
@@ -34,14 +34,19 @@ pub fn run(bench: &mut Bench) {
                 Contender::duckdb(&format!("COPY (SELECT {sql} FROM 'shop-days.csv') TO 'duckdb.{extension}'"));
             let read = "pl.scan_csv('shop-days.csv', schema_overrides={'day': pl.Date})";
             let polars = Contender::polars(&format!("{read}.select({columns}).{sink}('polars.{extension}')"));
-            let peers = [(duckdb, "duckdb"), (polars, "polars")];
+            let stored = extension.replace("jsonl", "json");
+            let datafusion = Contender::datafusion(&format!(
+                "ctx.enable_url_table().sql(\"COPY (SELECT {sql} FROM 'shop-days.csv') TO 'datafusion.{extension}' \
+                 STORED AS {stored}\").collect()"
+            ));
+            let peers = [(duckdb, "duckdb"), (polars, "polars"), (datafusion, "datafusion")];
             case.race(ours, peers.map(|(peer, name)| peer.result(format!("{name}.{extension}")).goal(1.0))).map(drop)
         });
     }
     bench.case("formats/write-xlsx", workbook);
 }
 
-/// Neither peer writes a workbook without an extension or a second package.
+/// No peer writes a workbook without an extension or a second package.
 fn workbook(case: &mut Case) -> Result<()> {
     let rows = case.scaled(300_000).min(1_000_000);
     case.data("few-shop-days.csv", |out, random| write_sales(out, random, rows, PLAIN_HEADER, plain_line))?;

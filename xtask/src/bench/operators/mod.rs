@@ -48,10 +48,14 @@ fn race(case: &mut Case, job: &Job, dimensions: &str, [x, y]: &[String; 2]) -> R
         program += "mapping region(geo: text) -> text from \"regions.csv\"\n";
     }
     case.write("main.exl", format!("{program}R := {}\n", job.exl))?;
-    let duckdb = format!(
-        "create macro t(month) as month[:4]::int * 12 + month[6:]::int - 1;
-         copy (with x as (from '{x}'), y as (from '{y}') from ({}) order by all) to 'peer.csv'",
-        job.duckdb
+    let query = ["month", "x.month", "p.month"].iter().fold(job.sql.to_owned(), |query, month| {
+        query.replace(&format!("t({month})"), &format!("(left({month}, 4)::int * 12 + right({month}, 2)::int - 1)"))
+    });
+    let tables = format!("with x as (select * from '{x}'), y as (select * from '{y}')");
+    let sql = format!("{tables}, r as ({query}) select * from r");
+    let duckdb = format!("copy ({sql} order by all) to 'peer.csv'");
+    let datafusion = format!(
+        "r = ctx.enable_url_table().sql({sql:?})\nr.sort(*r.schema().names[:-1]).write_csv('peer.csv', with_header=True)"
     );
     let polars = format!(
         "c = pl.col\nx, y = pl.scan_csv('{x}'), pl.scan_csv('{y}')\n\
@@ -60,7 +64,7 @@ fn race(case: &mut Case, job: &Job, dimensions: &str, [x, y]: &[String; 2]) -> R
          r = ({}).drop_nulls()\nr.sort(r.collect_schema().names()[:-1]).sink_csv('peer.csv')",
         job.polars
     );
-    let peers = [Contender::duckdb(&duckdb), Contender::polars(&polars)];
+    let peers = [Contender::duckdb(&duckdb), Contender::polars(&polars), Contender::datafusion(&datafusion)];
     case.race(case.exl(&["run"]).result("out/R.csv"), peers.map(|peer| peer.result("peer.csv").goal(1.0)))?;
     Ok(())
 }
