@@ -49,13 +49,8 @@ pub enum Expectation {
     Member(Dimension),
     /// A period of this dimension, or a coarser one.
     Period(Dimension),
-    Type,
     /// A column of the declaration's data.
     Column,
-    /// A cell of this column.
-    Cell(Name),
-    SourceOption,
-    Aggregate,
     /// Fixed words, such as `true` and `false`.
     Words(&'static [&'static str]),
 }

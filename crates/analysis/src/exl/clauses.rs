@@ -49,7 +49,6 @@ impl<'db> Checker<'db> {
     }
 
     fn combine(&mut self, at: At<'db>) -> Option<Aggregate> {
-        self.expect(at, || Expectation::Aggregate);
         let (name, arguments) = match at.kind() {
             ExprKind::Call(call) => (&call.function.name, call.arguments.as_slice()),
             ExprKind::Name(name) => (name, &[][..]),
@@ -118,7 +117,6 @@ impl<'db> Checker<'db> {
             ExprKind::Text(name) => name.clone(),
             _ => return self.bad(column.span(), "in `where`, the left side of a comparison is the name of a column"),
         };
-        self.expect(literal, || Expectation::Cell(column.as_str().into()));
         let value = self.literal(literal)?;
         let literal = match (&value, value.as_number()) {
             (Value::Member(member @ (Member::Text(_) | Member::Period(_))), _) => {
@@ -139,9 +137,6 @@ impl<'db> Checker<'db> {
     fn options(&mut self, written: &'db [(Ident, ExprId)]) -> Option<source::ReadOptions> {
         let written = written.iter().map(|(name, value)| {
             self.note(0, name.span, || Symbol::Option(name.name.clone()));
-            if let Some(notes) = self.notes_of(0) {
-                notes.expectations.push((name.span, Expectation::SourceOption));
-            }
             let at = self.own(*value);
             Some(Written {
                 name: name.name.to_string(),

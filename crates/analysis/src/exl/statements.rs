@@ -14,7 +14,7 @@ use super::checker::{At, Checker};
 use super::conditions::Operands;
 use super::literals::stand_in;
 use super::{Checked, Product, parameter_value};
-use crate::annotations::{Expectation, Symbol};
+use crate::annotations::Symbol;
 use crate::facts::Facts;
 use crate::meaning::{Literal, Meaning, Parameter};
 
@@ -69,9 +69,6 @@ impl<'db> Checker<'db> {
 
     pub fn dimension_type(&mut self, ty: &Ident, others: &[&'static str]) -> Option<DimType> {
         self.note(0, ty.span, || Symbol::Type(ty.name.clone()));
-        if let Some(notes) = self.notes_of(0) {
-            notes.expectations.push((ty.span, Expectation::Type));
-        }
         DimType::from_name(&ty.name).or_else(|| {
             let known: Vec<&str> = DimType::all().map(DimType::name).chain(others.iter().copied()).collect();
             let near = match ty.name.to_lowercase().as_str() {

@@ -21,4 +21,4 @@ pub use dialect::{DUCKDB, Dialect, POSTGRES, SPARK, SQLITE};
 pub use generator::{Generator, Step, compose};
 pub use guard::Guard;
 pub use names::comment;
-pub use script::{script, statement, statements};
+pub use script::{assertion, script, statement, statements};

@@ -74,6 +74,16 @@ pub fn statement(program: &Program, cube: &str, dialect: &'static Dialect) -> Re
     statements(program, &[cube], dialect).remove(0)
 }
 
+/// The statements of a program's first assertion, after those of all its tgds.
+pub fn assertion(program: &Program, dialect: &'static Dialect) -> Result<String, Unsupported> {
+    let graph = Graph::new(program);
+    let composition = compose(&graph, &|_, _| false);
+    let generator = Generator::new(&composition, dialect);
+    let operands = composition.tgds.iter().map(|tgd| step(&generator, tgd, true, false));
+    let own = generator.assertion(0).map(|own| guards(&own));
+    Ok(operands.chain([own]).collect::<Result<Vec<_>, _>>()?.join("\n"))
+}
+
 fn step(generator: &Generator, tgd: &Tgd, is_scratch: bool, shows_tgd: bool) -> Result<String, Unsupported> {
     let Generator { composition, dialect, .. } = generator;
     let step = generator.step(tgd)?;

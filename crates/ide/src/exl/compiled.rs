@@ -15,24 +15,42 @@ use crate::types::Compiled;
 const MOST_STATEMENTS: usize = 200;
 
 pub(super) fn compiled_at(document: Document, offset: usize, target: Target) -> Option<Compiled> {
-    let (chunk, _) = document.chunk_at(offset).filter(|(chunk, _)| is_cube(chunk))?;
+    let (chunk, _) = document.chunk_at(offset)?;
+    if head(&chunk) == Head::Assertion {
+        return assertion(document, &chunk, target);
+    }
     document.composed(&[chunk.id], |composed| compiled(document, composed, slice::from_ref(&chunk), target).pop())
 }
 
 pub(super) fn compiled_in(document: Document, range: Span, target: Target) -> Vec<Compiled> {
-    let cubes = document.analysis.chunks_in(document.file, range).into_iter().filter(is_cube);
-    let cubes: Vec<Chunk> = cubes.take(MOST_STATEMENTS).collect();
-    let centre: Vec<_> = cubes.iter().map(|chunk| chunk.id).collect();
-    let mut compiled = document.composed(&centre, |composed| compiled(document, composed, &cubes, target));
+    let mut chunks = document.analysis.chunks_in(document.file, range);
+    chunks.truncate(MOST_STATEMENTS);
+    let centre: Vec<_> = chunks.iter().map(|chunk| chunk.id).collect();
+    let mut compiled = document.composed(&centre, |composed| compiled(document, composed, &chunks, target));
+    let assertions = chunks.iter().filter(|chunk| head(chunk) == Head::Assertion);
+    compiled.extend(assertions.filter_map(|chunk| assertion(document, chunk, target)));
+    compiled.sort_by_key(|compiled| compiled.span);
     compiled.retain(|compiled| ranges::overlap(compiled.span, range));
     compiled
 }
 
-fn is_cube(chunk: &Chunk) -> bool {
-    matches!(head(chunk), Head::Assignment | Head::Cube)
+/// Its SQL reads each cube that it names as a table.
+fn assertion(document: Document, chunk: &Chunk, target: Target) -> Option<Compiled> {
+    let analysis = document.analysis;
+    let mut members = analysis.used(chunk.id);
+    members.retain(|used| head(&analysis.chunk(*used)) == Head::Mapping);
+    members.push(chunk.id);
+    let program = analysis.neighbourhood(&members);
+    let name = program.assertions.first()?.name.to_string();
+    let code = match target.dialect() {
+        Some(dialect) => exl_compile::sql::assertion(&program, dialect).map_err(|refusal| refusal.to_string()),
+        None => Err(format!("only SQL is shown for one assertion; see `exl compile --target {}`", target.name())),
+    };
+    let span = analysis.statement(chunk.id).span.shifted(chunk.start);
+    Some(Compiled { name, span, code, tgd: None, materialization: None })
 }
 
-/// A cube with a mistake is left out.
+/// Of the statements that are cubes without a mistake.
 pub(super) fn compiled(document: Document, composed: &Composed, cubes: &[Chunk], target: Target) -> Vec<Compiled> {
     let sound = cubes.iter().filter(|chunk| composed.lists(chunk));
     let (chunks, names): (Vec<&Chunk>, Vec<&str>) = sound.filter_map(|it| Some((it, own_name(it)?.as_str()))).unzip();

@@ -112,7 +112,8 @@ pub(super) fn lenses(document: Document, range: Span) -> Vec<Lens> {
 fn lens_kinds(chunk: &Chunk) -> &'static [LensKind] {
     match head(chunk) {
         Head::Assignment | Head::Cube => &[LensKind::ShowSql, LensKind::Preview],
-        Head::Assertion | Head::Test => &[LensKind::RunCheck],
+        Head::Assertion => &[LensKind::ShowSql, LensKind::RunCheck],
+        Head::Test => &[LensKind::RunCheck],
         _ => &[],
     }
 }

@@ -108,3 +108,11 @@ fn every_target_has_code_or_a_reason_for_each_sound_cube() {
         );
     }
 }
+
+#[test]
+fn an_assertion_has_sql_of_its_own() {
+    let at = Fixture::new("A := POP * 2\nassert |big: sum(A, group by area(region)) > 5");
+    let code = crate::compiled_at(&at.analysis, at.file, at.offset, Target::DuckDb).unwrap().code.unwrap();
+    assert!(["FROM A", "JOIN area", "> 5", "The assertion big"].iter().all(|part| code.contains(part)), "{code}");
+    assert!(!code.contains("POP"), "{code}");
+}

@@ -12,7 +12,7 @@ fn symbols_and_lenses_include_broken_statements() {
     let lenses = crate::lenses(&at.analysis, at.file, at.whole()).into_iter();
     assert_eq!(
         lenses.map(|lens| format!("{} {:?}", &at.text[lens.span.range()], lens.kind)).collect::<Vec<_>>(),
-        ["cube ShowSql", "cube Preview", "B ShowSql", "B Preview", "warn RunCheck"]
+        ["cube ShowSql", "cube Preview", "B ShowSql", "B Preview", "warn ShowSql", "warn RunCheck"]
     );
 }
 
