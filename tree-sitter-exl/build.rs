@@ -1,6 +1,6 @@
 //! Compiles the generated parsers, so that a build needs no tree-sitter command line.
 
-const GRAMMARS: [&str; 2] = ["exl", "wrangle"];
+const GRAMMARS: [&str; 3] = ["exl", "wrangle", "atlas"];
 
 fn main() {
     for grammar in GRAMMARS {

@@ -3,6 +3,7 @@
 #[path = "../sandbox.rs"]
 mod sandbox;
 
+mod atlas;
 mod check;
 mod layers;
 mod lsp;

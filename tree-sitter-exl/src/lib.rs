@@ -5,6 +5,7 @@ use tree_sitter_language::LanguageFn;
 unsafe extern "C" {
     fn tree_sitter_exl() -> *const ();
     fn tree_sitter_wrangle() -> *const ();
+    fn tree_sitter_atlas() -> *const ();
 }
 
 // SAFETY: tree-sitter generated the function, and it returns its grammar's static tables.
@@ -13,6 +14,9 @@ pub const EXL: LanguageFn = unsafe { LanguageFn::from_raw(tree_sitter_exl) };
 // SAFETY: as for `EXL`.
 pub const WRANGLE: LanguageFn = unsafe { LanguageFn::from_raw(tree_sitter_wrangle) };
 
+// SAFETY: as for `EXL`.
+pub const ATLAS: LanguageFn = unsafe { LanguageFn::from_raw(tree_sitter_atlas) };
+
 #[cfg(test)]
 mod tests {
     #[test]
@@ -20,6 +24,7 @@ mod tests {
         for (language, query) in [
             (super::EXL, include_str!("../exl/queries/highlights.scm")),
             (super::WRANGLE, include_str!("../wrangle/queries/highlights.scm")),
+            (super::ATLAS, include_str!("../atlas/queries/highlights.scm")),
         ] {
             let query = tree_sitter::Query::new(&language.into(), query).unwrap();
             assert!(query.capture_names().contains(&"keyword"));

@@ -156,8 +156,8 @@ impl<'a> Collector<'a> {
     fn of(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
         let state = self.state;
         let slot = &state.chunks[chunk];
-        if slot.role == Role::Settings {
-            return self.of_settings(chunk);
+        if slot.role.defines_user_functions() {
+            return self.of_functions(chunk);
         }
         let may_be_unused = matches!(slot.role, Role::Statement(Head::Cube | Head::Def));
         let is_unused =
@@ -182,18 +182,22 @@ impl<'a> Collector<'a> {
         found.into_iter().filter_map(|diagnostic| state.projects[self.project].settings.apply(diagnostic)).collect()
     }
 
-    fn of_settings(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
+    fn of_functions(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
         let state = self.state;
         let mut found = state.summary(chunk).diagnostics.clone();
         let own = state.chunks[chunk].defines.iter().map(|own| &state.names[*own]);
-        for name in own.filter(|own| own.definitions[0] != chunk).map(|own| &own.name) {
+        let repeated: Vec<_> = own.filter(|own| own.definitions[0] != chunk).collect();
+        self.is_volatile |= !repeated.is_empty();
+        // ATLaS files are programs of their own, so two may use one name until another language calls it.
+        let is_atlas = state.chunks[chunk].role == Role::Atlas;
+        for name in repeated.iter().filter(|own| !is_atlas || !own.mentioners.is_empty()).map(|own| &own.name) {
             let span = state.user_function_span(chunk, name).unwrap_or_default();
             let error = Diagnostic::new(Code::DuplicateDefinition, span, format!("`{name}` is already defined"));
             let first = Place::Definition(Namespace::Function, name.clone());
             found.push(error.with_related(first, "the first definition is here"));
         }
         self.is_volatile |= !found.is_empty();
-        found
+        found.into_iter().filter_map(|diagnostic| state.projects[self.project].settings.apply(diagnostic)).collect()
     }
 
     fn duplicate(&self, chunk: ChunkId, earlier: NameId) -> Diagnostic {

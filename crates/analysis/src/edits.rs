@@ -32,7 +32,7 @@ impl State {
         match file.language {
             Language::Exl if is_whole => self.replace_chunks(id, all, &scan::split(inserted)),
             Language::Exl => self.rescan(id, span, old_length),
-            Language::Wrangle => {
+            Language::Wrangle | Language::Atlas => {
                 let text = file.text.to_string();
                 self.replace_chunks(id, all, &[&text]);
             }

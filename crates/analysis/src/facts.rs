@@ -12,6 +12,8 @@ pub enum Request {
     Inspect(Arc<Source>),
     /// A sample of a wrangle file's source.
     Sample(Arc<FileSource>),
+    /// The columns of the files that an ATLaS file reads.
+    Headings(Arc<[Source]>),
     /// The files of user functions.
     Files(Arc<[PathBuf]>),
 }
@@ -23,6 +25,7 @@ pub enum Facts {
     Sample(Arc<FileSource>, Sample),
     /// For each file that is there, its text if it is a script, and else an empty one.
     Files(Arc<[PathBuf]>, Vec<Option<Arc<str>>>),
+    Headings(Arc<[Source]>, Vec<Inspection>),
     /// A parameter's value from the command line.
     Argument(String),
 }
@@ -33,6 +36,7 @@ impl Facts {
             Facts::Inspection(source, _) => Some(Request::Inspect(source.clone())),
             Facts::Sample(source, _) => Some(Request::Sample(source.clone())),
             Facts::Files(paths, _) => Some(Request::Files(paths.clone())),
+            Facts::Headings(sources, _) => Some(Request::Headings(sources.clone())),
             Facts::Argument(_) => None,
         }
     }

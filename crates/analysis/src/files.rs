@@ -15,6 +15,7 @@ use crate::state::{File, FileId, Project, ProjectId};
 pub enum Language {
     Exl,
     Wrangle,
+    Atlas,
     /// An `exl.toml`.
     Settings,
     /// A file of a lake's knowledge graph. It is held only to show its mistakes, and no path implies it.
@@ -26,6 +27,7 @@ impl Language {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "exl" => Some(Language::Exl),
             "wrangle" => Some(Language::Wrangle),
+            "atlas" => Some(Language::Atlas),
             _ => (path.file_name()? == exl_model::settings::FILE_NAME).then_some(Language::Settings),
         }
     }
@@ -35,6 +37,7 @@ impl Language {
         match self {
             Language::Exl => Some(exl_syntax::format(text)),
             Language::Wrangle => Some(exl_syntax::wrangle::format(text)),
+            Language::Atlas => Some(exl_syntax::atlas::format(text)),
             Language::Settings | Language::Turtle => None,
         }
     }

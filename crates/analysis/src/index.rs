@@ -54,6 +54,8 @@ impl State {
         let (role, defines, mentions) = if self.files[file].language == Language::Wrangle {
             let stem = self.files[file].path.file_stem().unwrap_or_default().to_string_lossy();
             (Role::Wrangle, vec![(Namespace::Table, lexer::normalized(&stem))], crate::tables::mentioned(text))
+        } else if self.files[file].language == Language::Atlas {
+            (Role::Atlas, crate::atlas::file::declared(text), Vec::new())
         } else if self.files[file].language == Language::Settings {
             (Role::Settings, crate::udf::declared(text), Vec::new())
         } else {

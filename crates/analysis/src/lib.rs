@@ -4,6 +4,7 @@
 //! it affects of what the editor shows.
 
 pub mod annotations;
+pub mod atlas;
 mod database;
 mod diagnostics;
 mod edits;

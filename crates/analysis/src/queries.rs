@@ -88,7 +88,7 @@ impl Analysis {
         database::parse(&state.db, state.chunks[chunk].input).clone()
     }
 
-    fn settled<T>(&self, chunk: ChunkId, query: impl FnOnce(&State, database::ChunkInput) -> T) -> T {
+    pub(crate) fn settled<T>(&self, chunk: ChunkId, query: impl FnOnce(&State, database::ChunkInput) -> T) -> T {
         self.settle(&[chunk]);
         let state = self.state.borrow();
         query(&state, state.chunks[chunk].input)

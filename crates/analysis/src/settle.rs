@@ -25,6 +25,7 @@ impl State {
         match slot.role {
             Role::Statement(_) => database::summarize_statement(&self.db, slot.input),
             Role::Wrangle => tables::summarize(&self.db, slot.input),
+            Role::Atlas => crate::atlas::file::summarize(&self.db, slot.input),
             Role::Settings => crate::udf::summarize_settings(&self.db, slot.input),
         }
     }

@@ -151,6 +151,8 @@ pub enum Role {
     Statement(Head),
     /// A whole wrangle file.
     Wrangle,
+    /// A whole ATLaS file.
+    Atlas,
     /// A whole `exl.toml`.
     Settings,
 }
@@ -158,7 +160,7 @@ pub enum Role {
 impl Role {
     /// Whether it is a file that defines any number of functions.
     pub fn defines_user_functions(self) -> bool {
-        matches!(self, Role::Settings)
+        matches!(self, Role::Settings | Role::Atlas)
     }
 }
 

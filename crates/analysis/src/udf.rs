@@ -42,7 +42,7 @@ impl Places {
     }
 }
 
-fn is_builtin(name: &str) -> bool {
+pub(crate) fn is_builtin(name: &str) -> bool {
     operator::find(name).is_some() || FunctionInfo::named(name).is_some()
 }
 

@@ -4,6 +4,7 @@
 //! - [`Reader`] reads all of a source as batches of coded keys and values.
 //! - [`open_table`] reads one file as rows of cells, and [`DataFile`] finds, decompresses and decodes files.
 //! - [`census`] finds what the columns of a file could be, without a declaration.
+//! - [`atlas`] reads a source as typed tuples, in one pass.
 //! - [`propose`] finds declarations that read a file.
 //! - [`write`] writes results.
 
@@ -24,5 +25,5 @@ pub use file::{DataFile, Format, Progress};
 pub use formats::open_table;
 pub use inspect::{contents, inspect};
 pub use propose::{Proposal, propose};
-pub use read::{Batch, Dictionary, NoTables, Provider, Reader, census};
+pub use read::{Batch, Dictionary, NoTables, Provider, Reader, atlas, census};
 pub use table::{Cell, Part, Rows, Table};

@@ -41,6 +41,8 @@ enum Command {
     History(commands::history::Args),
     /// Choose how to run within a time and a budget
     Plan(commands::plan::Args),
+    /// Run one ATLaS file, and print its queries as CSV
+    Atlas(commands::atlas::Args),
     /// Format programs
     Fmt(commands::fmt::Args),
     /// Create a small working project
@@ -74,6 +76,7 @@ fn main() -> ExitCode {
         Command::Lake(command) => commands::lake::execute(command),
         Command::History(args) => commands::history::execute(args),
         Command::Plan(args) => commands::plan::execute(args),
+        Command::Atlas(args) => commands::atlas::execute(args),
         Command::Init(args) => commands::init::execute(args),
         Command::Lsp { .. } => exl_lsp::serve().map_err(Into::into),
         Command::Preview(args) => commands::preview::execute(args),

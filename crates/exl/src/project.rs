@@ -28,7 +28,7 @@ pub struct ProjectArgs {
     pub parameters: Vec<(String, String)>,
 }
 
-fn parse_assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn parse_assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.trim().to_owned(), value.to_owned()))
 }

@@ -28,6 +28,6 @@ pub(crate) fn features(analysis: &Analysis, file: FileId) -> Option<Box<dyn Feat
     Some(match analysis.language(file) {
         Language::Exl => Box::new(exl::Document::open(analysis, file)),
         Language::Wrangle => Box::new(wrangle::Table::open(analysis, file)?),
-        Language::Settings | Language::Turtle => return None,
+        Language::Atlas | Language::Settings | Language::Turtle => return None,
     })
 }

@@ -1,6 +1,7 @@
 //! The embedded evaluators. The cube kernel applies one operator at a time, and knows nothing of statements, of the
 //! order of a run, or of where results go.
 
+pub mod atlas;
 mod blocks;
 mod check;
 mod cube;

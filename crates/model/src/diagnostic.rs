@@ -61,6 +61,8 @@ pub enum Code {
     TypeMismatch,
     DatePattern,
     Limit,
+    /// A statement that fails as it runs.
+    Failed,
     NotComposable,
     Unused,
     BlockingAggregate,
@@ -86,6 +88,7 @@ impl Code {
             Code::TypeMismatch => "type-mismatch",
             Code::DatePattern => "date-pattern",
             Code::Limit => "limit",
+            Code::Failed => "failed",
             Code::NotComposable => "not-composable",
             Code::Unused => "unused",
             Code::BlockingAggregate => "blocking-aggregate",

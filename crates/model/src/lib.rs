@@ -1,6 +1,7 @@
 //! The vocabulary that every other crate shares: periods, schemas, operators, diagnostics, settings and checked
 //! programs. It is plain data and pure functions, and knows nothing of text, files or engines.
 
+pub mod atlas;
 pub mod condition;
 pub mod date_pattern;
 pub mod diagnostic;

@@ -46,11 +46,19 @@ impl Token<'_> {
 pub struct Lexer<'a> {
     text: &'a str,
     offset: usize,
+    first_token: FirstToken,
 }
+
+/// The kind and the length of the token that a text starts with.
+type FirstToken = fn(&str) -> Option<(Kind, usize)>;
 
 /// Every token, comments included.
 pub fn tokens(text: &str) -> Lexer<'_> {
-    Lexer { text, offset: 0 }
+    tokens_by(text, first_token)
+}
+
+pub(crate) fn tokens_by(text: &str, first_token: FirstToken) -> Lexer<'_> {
+    Lexer { text, offset: 0, first_token }
 }
 
 /// The tokens that are not comments.
@@ -64,7 +72,7 @@ impl<'a> Iterator for Lexer<'a> {
     fn next(&mut self) -> Option<Token<'a>> {
         let breaks_before = self.skip_space();
         let rest = &self.text[self.offset..];
-        let (kind, length) = first_token(rest)?;
+        let (kind, length) = (self.first_token)(rest)?;
         let token = Token { kind, text: &rest[..length], start: self.offset, breaks_before };
         self.offset += length;
         Some(token)
@@ -87,7 +95,7 @@ impl Lexer<'_> {
     }
 }
 
-fn first_token(text: &str) -> Option<(Kind, usize)> {
+pub(crate) fn first_token(text: &str) -> Option<(Kind, usize)> {
     let bytes = text.as_bytes();
     Some(match bytes {
         [] => return None,
@@ -112,16 +120,16 @@ fn first_token(text: &str) -> Option<(Kind, usize)> {
     })
 }
 
-fn line_length(bytes: &[u8]) -> usize {
+pub(crate) fn line_length(bytes: &[u8]) -> usize {
     memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len())
 }
 
-fn string(bytes: &[u8]) -> (Kind, usize) {
-    let mut end = 1;
+pub(crate) fn string(bytes: &[u8]) -> (Kind, usize) {
+    let (quote, mut end) = (bytes[0], 1);
     loop {
         match bytes[end..] {
-            [b'"', b'"', ..] => end += 2,
-            [b'"', ..] => return (Kind::String, end + 1),
+            [first, second, ..] if first == quote && second == quote => end += 2,
+            [first, ..] if first == quote => return (Kind::String, end + 1),
             [] | [b'\n' | b'\r', ..] => return (Kind::Invalid, end),
             _ => end += 1,
         }

@@ -2,6 +2,7 @@
 //! names mean.
 
 pub mod ast;
+pub mod atlas;
 mod errors;
 mod format;
 pub mod lexer;

@@ -42,6 +42,14 @@ pub enum OptionValue {
     Other,
 }
 
+impl OptionValue {
+    /// From the text of its first number, and of its last if it has one.
+    pub(crate) fn range<'a>(ends: impl Iterator<Item = &'a str>) -> OptionValue {
+        let ends: Result<Vec<u64>, _> = ends.map(str::parse).collect();
+        ends.map_or(OptionValue::Other, |ends| OptionValue::Range(ends[0], ends.get(1).copied()))
+    }
+}
+
 /// One `name = value` as it was written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Written {

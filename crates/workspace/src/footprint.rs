@@ -18,6 +18,9 @@ impl Footprint {
             |input: &Input| if let Input::File { folder, path } = input { Some(stem(folder, path)) } else { None };
         Footprint(match request {
             Request::Inspect(source) => source.inputs.iter().filter_map(of_input).collect(),
+            Request::Headings(sources) => {
+                sources.iter().flat_map(|source| &source.inputs).filter_map(of_input).collect()
+            }
             Request::Files(paths) => paths.iter().map(|path| stem(Path::new(""), &path.to_string_lossy())).collect(),
             Request::Sample(source) => source.paths.iter().map(|path| stem(&source.folder, path)).collect(),
         })

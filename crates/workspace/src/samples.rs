@@ -39,6 +39,11 @@ pub fn answer(request: Request, depth: Depth) -> Facts {
             let extent = if depth == Depth::Whole { Extent::Whole } else { Extent::Bounded };
             Facts::Sample(source.clone(), exl_data::wrangle::sample(&source, extent))
         }
+        Request::Headings(sources) => {
+            let inspect =
+                |source| if depth == Depth::Needed { Inspection::default() } else { exl_data::atlas::inspect(source) };
+            Facts::Headings(sources.clone(), sources.iter().map(inspect).collect())
+        }
         Request::Files(paths) => Facts::Files(paths.clone(), paths.iter().map(|path| script_text(path)).collect()),
     }
 }

@@ -122,6 +122,15 @@ impl<'a> Grid<'a> {
         }
     }
 
+    /// True only if each row is on the line after the one before. It is much quicker than `lines`.
+    pub fn has_consecutive_lines(&self) -> bool {
+        match &self.cells {
+            Cells::Fields(fields) => fields.has_consecutive_lines(),
+            Cells::Columns(_) => true,
+            Cells::Rows(_) | Cells::Json(_) => false,
+        }
+    }
+
     /// Where a row is, for a message.
     pub fn place(&self, row: usize) -> String {
         let unit = if matches!(self.cells, Cells::Columns(_)) { "row" } else { "line" };

@@ -1,5 +1,6 @@
 //! Reading a whole source as batches of coded keys and values.
 
+pub mod atlas;
 mod cells;
 pub mod census;
 mod decode;

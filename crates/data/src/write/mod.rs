@@ -11,6 +11,7 @@ use exl_model::Name;
 use exl_model::period::Period;
 use exl_model::schema::{DimType, Dimension};
 
+pub use self::text::{write_cell, write_number};
 pub use self::xlsx::workbook;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

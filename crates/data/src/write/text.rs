@@ -191,7 +191,7 @@ impl Spellings {
 
 /// The shortest digits that read back exactly. Whole numbers have no point.
 #[inline]
-fn write_number(value: f64, text: &mut Vec<u8>) {
+pub fn write_number(value: f64, text: &mut Vec<u8>) {
     let whole = value as i64;
     if whole as f64 == value && value.abs() < 1e16 {
         text.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
@@ -200,7 +200,7 @@ fn write_number(value: f64, text: &mut Vec<u8>) {
     }
 }
 
-fn write_cell(cell: &str, text: &mut Vec<u8>) {
+pub fn write_cell(cell: &str, text: &mut Vec<u8>) {
     // Semicolons and tabs are quoted too: where a spreadsheet splits at them, what follows could be a formula.
     let is_quoted =
         cell.is_empty() || cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+pub mod atlas;
 pub mod check;
 pub mod compile;
 pub mod explain;

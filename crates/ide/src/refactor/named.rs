@@ -43,7 +43,7 @@ pub(super) fn occurrences(
                     .map(|called| called.span)
                     .collect()
             }),
-            Role::Settings => Vec::new(),
+            Role::Atlas | Role::Settings => Vec::new(),
             Role::Wrangle => in_document(analysis, &chunk, |document| {
                 let tables = document.file.from().into_iter().flat_map(|from| &from.tables);
                 tables.filter(|table| table.text == *name).map(|table| table.span).collect()

@@ -131,6 +131,7 @@ impl Functions {
             Body::Dedup(dedup) => {
                 Ok(dedup::repeats(dedup, &texts(arguments.iter().copied())?).into_iter().map(Value::Bool).collect())
             }
+            Body::Atlas(callable) => crate::atlas::aggregate(callable, arguments, is_lenient),
             Body::Outliers(settings) => {
                 let numbers = taken(arguments.iter().copied(), "a number", Value::number)?;
                 Ok(outliers::judge(settings, function.returns, &numbers))

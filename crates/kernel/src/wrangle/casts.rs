@@ -1,16 +1,12 @@
 //! Casts. Blank text gives null, and anything else that does not fit is a fault.
 
-use std::ops::Range;
-
 use bumpalo::Bump;
+use exl_model::atlas::timestamp::TIMESTAMPS;
 use exl_model::date_pattern::{DatePattern, MICROS_PER_DAY};
 
 use super::fault::{Fault, Outcome};
 use super::value::Value;
 use super::write::text_of;
-
-/// The years 1 to 9999, in microseconds.
-const TIMESTAMPS: Range<i64> = -719_162 * MICROS_PER_DAY..2_932_897 * MICROS_PER_DAY;
 
 /// `convert` gets a text trimmed, and never a null.
 #[inline(always)]

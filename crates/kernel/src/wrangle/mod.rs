@@ -4,7 +4,7 @@
 mod arrays;
 mod batch;
 mod calls;
-mod casts;
+pub(crate) mod casts;
 mod evaluate;
 pub(crate) mod fault;
 pub(crate) mod need;

@@ -51,6 +51,7 @@ pub enum Body {
     Sentiment(Sentiment),
     Dedup(Dedup),
     Outliers(Outliers),
+    Atlas(crate::atlas::Callable),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -58,7 +58,7 @@ struct Lowering<'a> {
     exprs: &'a mut Vec<Expr>,
 }
 
-fn parts(node: Node<'_>) -> Vec<Node<'_>> {
+pub fn parts(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
 }
 
@@ -139,10 +139,7 @@ impl<'a> Lowering<'a> {
             "string" => OptionValue::Text(self.label(node).text.into()),
             "number" => self.text(node).parse().map_or(OptionValue::Other, OptionValue::Number),
             "list" => OptionValue::List(parts(node).into_iter().map(|item| self.option_value(item)).collect()),
-            "range" => {
-                let ends: Result<Vec<u64>, _> = parts(node).into_iter().map(|end| self.text(end).parse()).collect();
-                ends.map_or(OptionValue::Other, |ends| OptionValue::Range(ends[0], ends.get(1).copied()))
-            }
+            "range" => OptionValue::range(parts(node).into_iter().map(|end| self.text(end))),
             _ => OptionValue::Word(self.label(node).text.into()),
         }
     }

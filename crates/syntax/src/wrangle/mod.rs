@@ -1,9 +1,9 @@
 //! Wrangle files. Each statement is parsed alone, so a broken one spoils no other.
 
 pub mod ast;
-mod errors;
+pub(crate) mod errors;
 mod format;
-mod lower;
+pub(crate) mod lower;
 mod selector;
 pub mod tokens;
 

@@ -46,7 +46,7 @@ pub fn open(
     expected: &Expected,
     progress: &Progress,
 ) -> Result<(Headings, Body)> {
-    let mut lines = Lines::new(file.open_text(options, progress)?, file.path.is_none())?;
+    let mut lines = Lines::new(file.open_text(options, progress)?, file.is_pipe())?;
     let start = lines.peek()?;
     refuse_binary(start)?;
     let announced = dialect::announced(start);
@@ -268,6 +268,10 @@ impl<'a> Fields<'a> {
         let cells = &self.index.rows[row];
         let cell = cells.start + column as u32;
         Cell::Text(if cell < cells.end { self.index.text(self.text, cell) } else { "" })
+    }
+
+    pub fn has_consecutive_lines(&self) -> bool {
+        memchr::memchr_iter(self.newline, self.text.as_bytes()).count() == self.len()
     }
 
     /// The line of each row in turn.

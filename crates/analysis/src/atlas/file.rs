@@ -1,0 +1,142 @@
+//! ATLaS files as chunks: the queries that run their checker, and what they mean to the rest of the project.
+
+use std::sync::Arc;
+
+use exl_model::Name;
+use exl_model::atlas::{Callable, Input};
+use exl_model::diagnostic::{Diagnostic, Edit, Namespace, Span};
+use exl_model::source::{Source, SourceFix, SourcePart, SourceProblem};
+use exl_model::udf::{Body, Form, Returns, UserFunction};
+use exl_syntax::atlas::ast::{self, File, ItemKind, Label};
+use exl_syntax::atlas::tokens::written;
+
+use super::{Checked, SymbolKind, folded};
+use crate::database::{ChunkInput, Db, Summary};
+use crate::facts::{Facts, Request};
+use crate::meaning::Meaning;
+use crate::{Analysis, ChunkId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AtlasFile {
+    pub syntax: File,
+    pub checked: Checked,
+}
+
+impl AtlasFile {
+    /// The tables that read a path, each with what the reader is told of it.
+    pub fn sources(&self) -> Vec<(&ast::Table, Source)> {
+        let program = &self.checked.program;
+        let written = self.syntax.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Table(table) => Some(&**table),
+            _ => None,
+        });
+        let sources = written.zip(&program.tables).filter_map(|(written, table)| {
+            let Input::Path(path) = &table.source.as_ref()?.input else { return None };
+            Some((written, table.declaration(program.file.parent()?, path)?))
+        });
+        sources.collect()
+    }
+}
+
+impl Analysis {
+    pub fn atlas_file(&self, chunk: ChunkId) -> Arc<AtlasFile> {
+        self.settled(chunk, |state, input| check(&state.db, input).clone())
+    }
+}
+
+/// The aggregates from one number to one number. Other languages know each as it is written, and in lower case.
+fn callable(file: &File) -> Vec<(Name, &Label)> {
+    let is_number = |columns: &[ast::Column]| matches!(columns, [only] if only.ty.is_number());
+    let labels = file.items.iter().filter_map(|item| match &item.kind {
+        ItemKind::Routine(own) if !own.is_function && is_number(&own.parameters) && is_number(&own.returns) => {
+            Some(&own.name)
+        }
+        ItemKind::Broken(name) => name.as_ref(),
+        _ => None,
+    });
+    let mut names: Vec<_> =
+        labels.flat_map(|label| [(label.text.clone(), label), (folded(&label.text), label)]).collect();
+    names.retain(|(name, _)| !crate::udf::is_builtin(name));
+    names.sort_by(|one, other| one.0.cmp(&other.0));
+    names.dedup_by(|one, other| one.0 == other.0);
+    names
+}
+
+pub(crate) fn declared(text: &str) -> Vec<(Namespace, Name)> {
+    callable(&exl_syntax::atlas::parse(text)).into_iter().map(|(name, _)| (Namespace::Function, name)).collect()
+}
+
+#[salsa::tracked]
+fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<AtlasFile> {
+    let syntax = exl_syntax::atlas::parse(chunk.text(db));
+    Arc::new(AtlasFile { checked: super::check(&syntax, chunk.text(db), chunk.file(db)), syntax })
+}
+
+#[salsa::tracked]
+pub(crate) fn summarize(db: &dyn Db, chunk: ChunkInput) -> Summary {
+    let file = check(db, chunk);
+    let mut summary = Summary { diagnostics: file.checked.diagnostics.clone(), ..Summary::default() };
+    for (name, label) in callable(&file.syntax) {
+        let (span, function) = user_function(&file.checked, &name).unzip();
+        summary.name_spans.push((name.clone(), span.unwrap_or(label.span)));
+        summary.meanings.extend(function.map(|function| (name, Meaning::Function(Arc::new(function)))));
+    }
+    let (tables, sources): (Vec<_>, Vec<_>) = file.sources().into_iter().unzip();
+    match chunk.facts(db).as_deref() {
+        Some(Facts::Headings(asked, found)) if **asked == sources[..] => {
+            let problems = tables
+                .iter()
+                .zip(found)
+                .flat_map(|(table, found)| found.problems.iter().map(|problem| in_data(table, problem)));
+            summary.diagnostics.extend(problems);
+            summary.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        }
+        _ => summary.wants = (!sources.is_empty()).then(|| Request::Headings(sources.into())),
+    }
+    summary
+}
+
+/// The version that is called without a window, and where it is named.
+fn user_function(checked: &Checked, name: &Name) -> Option<(Span, UserFunction)> {
+    let program = Some(&checked.program).filter(|_| checked.is_sound)?;
+    let versions = program.routines.iter().enumerate().filter(|(_, routine)| ast::same_name(&routine.name, name));
+    let callable = versions.filter(|(_, routine)| routine.is_numeric_aggregate());
+    let (routine, own) = callable.min_by_key(|(_, routine)| routine.revise.is_some())?;
+    let symbol = checked.symbols.all.iter().find(|symbol| symbol.kind == SymbolKind::Routine(routine))?;
+    let body = Callable {
+        program: program.clone(),
+        routine,
+        header: symbol.detail.clone(),
+        documentation: symbol.documentation.clone(),
+    };
+    let returns = if own.returns[0].ty == exl_model::atlas::Type::Int { Returns::Int } else { Returns::Double };
+    Some((symbol.span, UserFunction { name: name.clone(), form: Form::Aggregate, returns, body: Body::Atlas(body) }))
+}
+
+fn in_data(table: &ast::Table, problem: &SourceProblem) -> Diagnostic {
+    let source = table.source.as_ref();
+    let is_time = |column: &&ast::Column| {
+        table.is_stream
+            && column.name.is(exl_model::atlas::TIME_COLUMN)
+            && column.ty == exl_model::atlas::Type::Timestamp
+    };
+    let own = match &problem.part {
+        SourcePart::Key(index) => {
+            table.columns.iter().filter(|column| !is_time(column)).nth(*index).map(|column| column.name.span)
+        }
+        SourcePart::Option(name) => source
+            .and_then(|source| source.options.iter().find(|option| option.name == *name))
+            .map(|option| option.value_span),
+        _ => None,
+    };
+    let span = own.or(source.map(|source| source.input.span)).unwrap_or(table.name.span);
+    let diagnostic = Diagnostic { help: problem.help.clone(), ..Diagnostic::new(problem.code, span, &problem.message) };
+    problem.fixes.iter().fold(diagnostic, |diagnostic, fix| {
+        let text = match (fix, &problem.part) {
+            (SourceFix::Replace(column), SourcePart::Key(_)) => written(column).into_owned(),
+            (SourceFix::Replace(text), _) => format!("'{}'", text.replace('\'', "''")),
+            _ => return diagnostic,
+        };
+        diagnostic.with_fix(format!("Use {text}"), vec![Edit::replace(span, text)])
+    })
+}

@@ -1,0 +1,274 @@
+//! Reading a source as the typed tuples of an ATLaS table, in one pass, so that it may be a pipe.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use exl_model::Name;
+use exl_model::atlas::{Table, Type, timestamp};
+use exl_model::period::Frequency;
+use exl_model::source::{Input, Inspection, Source, SourcePart};
+
+use super::cells::{Markers, Numbers, Periods};
+use super::layout::{Finder, Layout};
+use super::{Answers, Context, Origin, Reader};
+use crate::formats::{Expected, Extent, Fault, Grid, Opened, Scratch};
+use crate::spelling::{number, period, text};
+use crate::{Cell, DataFile, Error, Format, NoTables, Progress, Result, parallel};
+
+/// Some consecutive rows of one file.
+pub struct Tuples {
+    pub len: usize,
+    /// The columns that the program reads, each with its position in the table.
+    pub columns: Vec<(usize, Values)>,
+    pub places: Places,
+}
+
+pub enum Values {
+    /// Ints or timestamps. A null is [`Values::NULL`] and has its row in the sorted list.
+    Whole(Vec<i64>, Vec<usize>),
+    /// A null is NaN.
+    Real(Vec<f64>),
+    Text(Vec<Option<Name>>),
+}
+
+impl Values {
+    pub const NULL: i64 = i64::MIN;
+}
+
+/// Where rows are, for messages.
+#[derive(Clone)]
+pub struct Places {
+    file: Arc<str>,
+    unit: &'static str,
+    /// Only the first, if the others follow it one by one.
+    lines: Vec<u64>,
+}
+
+impl Places {
+    pub fn of(&self, row: usize) -> String {
+        let line = self.lines.get(row).copied().unwrap_or_else(|| self.lines[0] + row as u64);
+        format!("{}, {} {line}", self.file, self.unit)
+    }
+}
+
+/// Hands over the rows in order, and last any error, until `take` answers false. `source` is the table's declaration.
+pub fn read(table: &Table, source: &Source, files: Vec<DataFile>, mut take: impl FnMut(Result<Tuples>) -> bool + Send) {
+    let mut read_all = || {
+        // A doubt about a pipe's cells is settled by the rows at hand, as in a sample.
+        let extent = if files.iter().any(DataFile::is_pipe) { Extent::Sample } else { Extent::Whole };
+        let mut reader = Reader::without_streams(source, &NoTables, extent)?;
+        reader.expected = expected(source);
+        let time = table.source.iter().filter_map(|own| own.time.filter(|time| own.used.contains(time)));
+        reader.expected.names.extend(time.map(|time| table.columns[time].name.to_string()));
+        reader.add_files(0, files.clone());
+        let mut clock = 0;
+        files
+            .iter()
+            .enumerate()
+            .try_for_each(|(stream, file)| read_file(table, &reader, stream, file, &mut clock, &mut take))
+    };
+    if let Err(Some(error)) = read_all() {
+        take(Err(error));
+    }
+}
+
+fn expected(source: &Source) -> Expected {
+    Expected { wants_local_times: false, ..super::expected(source) }
+}
+
+/// The file's position for a column. Without a header, columns are in the declared order.
+fn position(opened: &Opened, name: &str, declared: usize) -> Result<usize> {
+    match opened.headings.has_header {
+        false if declared < opened.headings.names.len() => Ok(declared),
+        _ => Finder { headings: &opened.headings, pattern: None }.named(name),
+    }
+}
+
+/// The error is `None` once `take` has had enough.
+fn read_file(
+    table: &Table,
+    reader: &Reader<'_>,
+    stream: usize,
+    file: &DataFile,
+    clock: &mut i64,
+    take: &mut (impl FnMut(Result<Tuples>) -> bool + Send),
+) -> Result<(), Option<Error>> {
+    let options = &reader.source.options;
+    let mut opened = Opened::file(file, options, &reader.expected, Extent::Whole, &Progress::default())?;
+    let Some(own) = table.source.as_ref().filter(|_| !opened.headings.names.is_empty()) else { return Ok(()) };
+    let mut wanted = vec![];
+    for (index, column) in table.columns.iter().enumerate() {
+        let found = position(&opened, &column.name, index).map_err(|error| error.in_file(&file.name));
+        let found = if own.time == Some(index) { found.ok() } else { Some(found?) };
+        wanted.extend(own.used.contains(&index).then_some((index, column.ty, found)));
+    }
+    let mut selected: Vec<usize> = wanted.iter().filter_map(|(.., found)| *found).collect();
+    selected.sort_unstable();
+    selected.dedup();
+    opened.select(if selected.is_empty() { &[0] } else { &selected });
+    let origin = Origin {
+        stream,
+        headings: opened.headings.clone(),
+        format: opened.format,
+        delimiter: opened.delimiter(),
+        layout: Layout::default(),
+        markers: Markers::new(options),
+        answers: Answers::default(),
+    };
+    let (name, mut is_first): (Arc<str>, _) = (file.name.as_str().into(), true);
+    parallel::ordered(
+        |scratch: &mut Scratch| {
+            let chunk = opened.next_chunk(scratch).map_err(|error| error.in_file(&name))?;
+            *clock = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as i64).max(*clock);
+            Ok(chunk.map(|chunk| (chunk, std::mem::take(&mut is_first), opened.is_finished(), *clock)))
+        },
+        |scratch, (chunk, is_first, is_last, arrival)| {
+            let mut found = vec![];
+            let outcome = chunk.visit(origin.headings.packed(), scratch, |grid| {
+                let context = Context { reader, origin: &origin, grid, is_first, is_last };
+                let (tuples, fault) = decode(&context, &wanted, arrival, &name);
+                found.extend((tuples.len > 0).then_some(Ok(tuples)));
+                fault.map_or(Ok(()), |fault| Err(context.locate(fault)))
+            });
+            found.extend(outcome.err().map(|error| Err(error.in_file(&name))));
+            Ok(found)
+        },
+        // An error is handed over here, since another thread may be waiting on a pipe.
+        |found| {
+            let goes_on = |tuples: Result<Tuples>| tuples.is_ok() & take(tuples);
+            found.into_iter().all(goes_on).then_some(()).ok_or(None)
+        },
+    )
+}
+
+/// The rows up to the first bad cell. `wanted` has each column's position in the table, type, and position in the grid.
+fn decode(
+    context: &Context<'_>,
+    wanted: &[(usize, Type, Option<usize>)],
+    arrival: i64,
+    file: &Arc<str>,
+) -> (Tuples, Option<Fault>) {
+    let grid: &Grid<'_> = context.grid;
+    let mut rows: Vec<u32> = (0..grid.len() as u32).collect();
+    let mut first_fault = None;
+    loop {
+        let column = |&(index, ty, found): &(usize, Type, Option<usize>)| match found {
+            Some(column) => Ok((index, values(context, column, ty, &rows)?)),
+            None => Ok((index, Values::Whole(vec![arrival; rows.len()], vec![]))),
+        };
+        match wanted.iter().map(column).collect::<Result<_, Fault>>() {
+            Ok(columns) => {
+                let lines = grid.lines().take(if grid.has_consecutive_lines() { 1 } else { rows.len() }).collect();
+                let unit = if context.origin.format == Some(Format::Parquet) { "row" } else { "line" };
+                return (
+                    Tuples { len: rows.len(), columns, places: Places { file: file.clone(), unit, lines } },
+                    first_fault,
+                );
+            }
+            Err(fault) => {
+                rows.truncate(fault.row as usize);
+                first_fault = Some(fault);
+            }
+        }
+    }
+}
+
+fn values(context: &Context<'_>, column: usize, ty: Type, rows: &[u32]) -> Result<Values, Fault> {
+    let (mut numbers, mut days) = (Numbers::new(context, column), Periods::new(context, column));
+    match ty {
+        Type::Real => {
+            let mut reals = vec![];
+            context.grid.map(column, rows, &mut reals, |cell| numbers.read(cell))?;
+            Ok(Values::Real(reals))
+        }
+        Type::Int => wholes(context.grid, column, rows, |cell| {
+            numbers.read_int(cell).map_err(|error| match error.is_about_cell {
+                true => error.with_help("declare the column as Real or Text"),
+                false => error,
+            })
+        }),
+        Type::Timestamp => wholes(context.grid, column, rows, |cell| moment(context, &mut days, cell)),
+        Type::Text | Type::Null => {
+            Ok(Values::Text(rows.iter().map(|row| label(context, context.grid.cell(*row as usize, column))).collect()))
+        }
+    }
+}
+
+#[inline(always)]
+fn wholes(
+    grid: &Grid<'_>,
+    column: usize,
+    rows: &[u32],
+    mut read: impl FnMut(Cell<'_>) -> Result<Option<i64>>,
+) -> Result<Values, Fault> {
+    let (mut wholes, mut has_nulls) = (vec![], false);
+    grid.map(column, rows, &mut wholes, |cell| {
+        let whole = read(cell)?;
+        has_nulls |= whole.is_none();
+        Ok(whole.unwrap_or(Values::NULL))
+    })?;
+    let suspects = (0..if has_nulls { rows.len() } else { 0 }).filter(|row| wholes[*row] == Values::NULL);
+    let nulls = suspects.filter(|row| read(grid.cell(*row, column)) == Ok(None)).collect();
+    Ok(Values::Whole(wholes, nulls))
+}
+
+#[inline]
+fn label(context: &Context<'_>, cell: Cell<'_>) -> Option<Name> {
+    match context.origin.bare_key(cell) {
+        Cell::Empty => None,
+        Cell::Text("") if context.origin.delimiter.is_some() => None,
+        Cell::Text(cell) if context.origin.markers.texts.iter().any(|marker| marker == cell) => None,
+        Cell::Text(cell) => Some(Name::new(text::normalized(cell))),
+        other => Some(other.to_string().into()),
+    }
+}
+
+fn moment(context: &Context<'_>, days: &mut Periods<'_>, cell: Cell<'_>) -> Result<Option<i64>> {
+    let written = if let Cell::Text(text) = cell { text.trim() } else { "" };
+    let by_pattern = context.reader.pattern.as_ref().map(|pattern| Some(pattern.read(written.as_bytes())?.timestamp()));
+    if let Some(micros) = by_pattern.unwrap_or_else(|| timestamp::parse(written)) {
+        return Ok(Some(micros));
+    }
+    let moment = match cell {
+        Cell::Empty => return Ok(None),
+        Cell::Timestamp(micros) => Some(micros).filter(|micros| timestamp::TIMESTAMPS.contains(micros)),
+        Cell::Text(_)
+            if number::is_missing(written) || context.origin.markers.texts.iter().any(|marker| marker == written) =>
+        {
+            return Ok(None);
+        }
+        _ if cell.to_string().trim().parse::<f64>().is_ok() && days.spelled(cell) == period::Spelled::Nothing => None,
+        _ => {
+            let day = days.read(cell, Frequency::Day)?;
+            let time = &written[period::without_time(written).len()..];
+            (day.frequency == Frequency::Day).then(|| timestamp::on_day(day, time)).flatten()
+        }
+    };
+    moment.map(Some).ok_or_else(|| {
+        let error = Error::cell(cell, "is not a timestamp, such as 2018-01-31T09:30:00");
+        error.with_help("if it counts seconds, declare the column as Int or Real")
+    })
+}
+
+/// What the start of a table's first file shows of its columns. A pipe is left alone.
+pub fn inspect(source: &Source) -> Inspection {
+    let mut inspection = Inspection::default();
+    let mut look = || -> Result<Vec<Error>> {
+        let Some(Input::File { folder, path }) = source.inputs.first() else { return Ok(vec![]) };
+        let files = DataFile::find(folder, path)?;
+        inspection.files = files.iter().filter_map(|file| file.path.clone()).collect();
+        let Some(file) = files.first().filter(|file| !file.is_pipe()) else { return Ok(vec![]) };
+        super::date_pattern(&source.options)?;
+        let opened = Opened::file(file, &source.options, &expected(source), Extent::Sample, &Progress::default())?;
+        inspection.columns = opened.headings.names.iter().filter(|name| !name.is_empty()).cloned().collect();
+        let is_known = !opened.headings.names.is_empty() && !opened.may_have_more_columns;
+        let keys = source.structure.iter().filter(|_| is_known).flat_map(|structure| &structure.keys);
+        let faults = keys.enumerate().filter_map(|(index, key)| {
+            Some(position(&opened, &key.dimension.name, index).err()?.in_file(&file.name).on(SourcePart::Key(index)))
+        });
+        Ok(faults.collect())
+    };
+    let errors = look().unwrap_or_else(|error| vec![error]);
+    inspection.problems = errors.into_iter().map(|error| error.into_problem(0)).collect();
+    inspection
+}

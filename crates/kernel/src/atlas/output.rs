@@ -1,0 +1,136 @@
+//! Where the results of top-level queries go.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Seek, Write};
+
+use exl_data::write::write_cell;
+use exl_model::atlas::{Column, Type};
+use exl_model::report::{Cell, Preview, PreviewColumn};
+use tempfile::SpooledTempFile;
+
+use super::fault::{Outcome, Stop};
+use super::value::Value;
+
+/// Results are numbered by their statements. They start and end in order, but rows of a later one may come early.
+pub trait Output {
+    fn start(&mut self, result: usize, columns: &[Column]);
+    fn row(&mut self, result: usize, columns: &[Column], row: &[Value]) -> Outcome;
+    fn end(&mut self) -> Outcome;
+    fn flush(&mut self) -> Outcome;
+}
+
+const BUFFER: usize = 64 << 10;
+
+pub struct Csv<'w> {
+    out: &'w mut dyn Write,
+    current: Option<usize>,
+    /// Held back, so that a source that cannot be read leaves no output.
+    header: Vec<u8>,
+    text: Vec<u8>,
+    early: BTreeMap<usize, BufWriter<SpooledTempFile>>,
+}
+
+impl<'w> Csv<'w> {
+    pub fn new(out: &'w mut dyn Write) -> Csv<'w> {
+        Csv { out, current: None, header: vec![], text: vec![], early: BTreeMap::new() }
+    }
+
+    /// After a fault, writes the rows that came before it.
+    pub fn abandon(&mut self) {
+        if !self.text.is_empty() {
+            _ = self.flush();
+        }
+    }
+}
+
+fn write_row(columns: &[Column], row: &[Value], text: &mut Vec<u8>) {
+    for (column, value) in columns.iter().zip(row) {
+        match value {
+            Value::Text(cell) => write_cell(cell, text),
+            // An empty line would be taken for the end of the result.
+            Value::Null if row.len() == 1 => write_cell("", text),
+            _ => value.write(column.ty, text),
+        }
+        text.push(b',');
+    }
+    text.pop();
+    text.push(b'\n');
+}
+
+impl Output for Csv<'_> {
+    fn start(&mut self, result: usize, columns: &[Column]) {
+        self.header.extend(self.current.replace(result).map(|_| b'\n'));
+        let names: Vec<Value> = columns.iter().map(|column| Value::Text(column.name.clone())).collect();
+        write_row(columns, &names, &mut self.header);
+    }
+
+    fn row(&mut self, result: usize, columns: &[Column], row: &[Value]) -> Outcome {
+        let start = self.text.len();
+        write_row(columns, row, &mut self.text);
+        if self.current != Some(result) {
+            let spool = self.early.entry(result).or_insert_with(|| BufWriter::new(SpooledTempFile::new(16 * BUFFER)));
+            spool.write_all(self.text.drain(start..).as_slice())?;
+        }
+        if self.text.len() < BUFFER { Ok(()) } else { self.flush() }
+    }
+
+    fn end(&mut self) -> Outcome {
+        self.flush()?;
+        if let Some(spool) = self.current.and_then(|result| self.early.remove(&result)) {
+            let mut spool = spool.into_inner().map_err(io::Error::from)?;
+            spool.rewind()?;
+            io::copy(&mut spool, self.out)?;
+        }
+        self.flush()
+    }
+
+    fn flush(&mut self) -> Outcome {
+        self.out.write_all(self.header.drain(..).as_slice())?;
+        self.out.write_all(self.text.drain(..).as_slice())?;
+        Ok(self.out.flush()?)
+    }
+}
+
+/// Keeps the first rows of one result, and ignores the others.
+#[derive(Default)]
+pub struct FirstRows {
+    pub result: Option<usize>,
+    pub limit: usize,
+    pub preview: Preview,
+}
+
+impl Output for FirstRows {
+    fn start(&mut self, result: usize, columns: &[Column]) {
+        if self.result == Some(result) {
+            let column = |column: &Column| PreviewColumn { name: column.name.to_string(), ty: column.ty.name().into() };
+            self.preview.columns = columns.iter().map(column).collect();
+        }
+    }
+
+    fn row(&mut self, result: usize, columns: &[Column], row: &[Value]) -> Outcome {
+        if self.result != Some(result) {
+            return Ok(());
+        }
+        if self.preview.rows.len() == self.limit {
+            self.preview.total = None;
+            return Err(Stop::Enough);
+        }
+        let cell = |(column, value): (&Column, &Value)| match value {
+            Value::Null => Cell::Null,
+            Value::Int(whole) if column.ty == Type::Int => Cell::Int(*whole),
+            Value::Real(real) => Cell::Number(*real),
+            _ => Cell::Text(value.text(column.ty).into()),
+        };
+        self.preview.rows.push(columns.iter().zip(row).map(cell).collect());
+        self.preview.total = Some(self.preview.rows.len() as u64);
+        Ok(())
+    }
+
+    fn end(&mut self) -> Outcome {
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Outcome {
+        Ok(())
+    }
+}

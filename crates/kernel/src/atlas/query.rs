@@ -1,0 +1,206 @@
+//! Queries. A `SELECT` is fed the rows of its first table, so that several can share one stream.
+
+use exl_data::atlas::Tuples;
+use exl_model::atlas::{Body, Expr, Query, Relation, Select, SetOperator, Slot, TableId};
+
+use super::aggregates::{Clocks, Groups};
+use super::fault::{Outcome, caught};
+use super::keys::KeySet;
+use super::machine::{Frame, Machine, Sink, deeper};
+use super::store::Store;
+use super::tail::Tail;
+use super::value::Value;
+
+/// A `SELECT` under way.
+pub struct Run<'q> {
+    pub select: &'q Select,
+    first: Slot,
+    /// Whether any row could pass its conditions.
+    is_open: bool,
+    clocks: Clocks,
+    kept: Vec<Option<Store>>,
+    groups: Option<Groups<'q>>,
+    pub tail: Tail<'q>,
+}
+
+impl Machine<'_> {
+    pub fn query(&mut self, frame: &mut Frame, query: &Query, sink: Sink<'_>) -> Outcome {
+        match &query.body {
+            Body::Select(select) => {
+                let mut run = Run::new(self, frame, query, select)?;
+                let outcome = run.drive(self, frame, sink).and_then(|()| run.finish(self, frame, sink));
+                caught(outcome, run.tail.is_full())
+            }
+            Body::Values(rows) => self.with_tail(frame, query, sink, |machine, frame, sink| {
+                rows.iter()
+                    .try_for_each(|row| machine.fill(frame, query.first, row).and_then(|()| sink(machine, frame)))
+            }),
+            Body::Compound(arms) => self.with_tail(frame, query, sink, |machine, frame, sink| {
+                deeper(|| machine.compound(frame, query.first, arms, sink))
+            }),
+        }
+    }
+
+    #[inline]
+    fn with_tail(
+        &mut self,
+        frame: &mut Frame,
+        query: &Query,
+        sink: Sink<'_>,
+        rows: impl FnOnce(&mut Machine<'_>, &mut Frame, Sink<'_>) -> Outcome,
+    ) -> Outcome {
+        let mut tail = Tail::new(self, frame, query)?;
+        if tail.is_full() {
+            return Ok(());
+        }
+        let outcome = rows(self, frame, &mut |machine, frame| tail.push(machine, frame, sink));
+        caught(outcome.and_then(|()| tail.finish(self, frame, sink)), tail.is_full())
+    }
+
+    #[inline]
+    fn fill(&mut self, frame: &mut Frame, first: Slot, values: &[Expr]) -> Outcome {
+        for (slot, value) in (first..).zip(values) {
+            frame.slots[slot] = self.value(frame, value)?;
+        }
+        Ok(())
+    }
+
+    /// Each row of a `UNION` is tested against the `INTERSECT`s and `EXCEPT`s after it, and given at once.
+    fn compound(&mut self, frame: &mut Frame, first: Slot, arms: &[(SetOperator, Query)], sink: Sink<'_>) -> Outcome {
+        let mut tests = vec![];
+        for (position, (operator, query)) in arms.iter().enumerate() {
+            if matches!(operator, SetOperator::Intersect | SetOperator::Except) {
+                tests.push((position, self.distinct_rows(frame, query)?, *operator == SetOperator::Intersect));
+            }
+        }
+        let last_distinct = arms.iter().rposition(|(operator, _)| *operator != SetOperator::UnionAll);
+        let mut seen = KeySet::default();
+        let unions = arms
+            .iter()
+            .enumerate()
+            .filter(|(_, (operator, _))| matches!(operator, SetOperator::Union | SetOperator::UnionAll));
+        for (position, (_, query)) in unions {
+            self.query(frame, query, &mut |machine, frame| {
+                let row = &frame.slots[query.slots()];
+                let passes = tests
+                    .iter()
+                    .all(|(later, rows, is_wanted)| *later < position || rows.find(row).is_some() == *is_wanted);
+                if !passes || Some(position) <= last_distinct && !seen.insert(row).1 {
+                    return Ok(());
+                }
+                for (to, from) in (first..).zip(query.slots()) {
+                    frame.slots[to] = frame.slots[from].clone();
+                }
+                deeper(|| sink(machine, frame))
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl<'q> Run<'q> {
+    #[inline]
+    pub fn new(machine: &mut Machine<'_>, frame: &mut Frame, query: &'q Query, select: &'q Select) -> Outcome<Run<'q>> {
+        let tail = Tail::new(machine, frame, query)?;
+        Ok(Run {
+            select,
+            first: query.first,
+            is_open: !tail.is_full() && machine.all_hold(frame, &select.guard)?,
+            clocks: Clocks::default(),
+            kept: select.from.iter().skip(1).map(|_| None).collect(),
+            groups: select.grouping.as_ref().map(|grouping| Groups::new(machine, select, grouping)),
+            tail,
+        })
+    }
+
+    pub fn wants_rows(&self) -> bool {
+        self.is_open && !self.tail.is_full()
+    }
+
+    fn drive(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
+        match self.select.from.first() {
+            _ if !self.is_open => Ok(()),
+            None => self.feed(machine, frame, sink),
+            Some(join) => match join.relation {
+                Relation::Table { table: TableId::Global(table), is_read_once: true }
+                    if machine.may_stream(table, 1)? =>
+                {
+                    machine.stream(table, |machine, tuples| self.feed_tuples(machine, frame, &tuples, sink))
+                }
+                _ => machine.relation(frame, join, None, &mut |machine, frame| self.feed(machine, frame, sink)),
+            },
+        }
+    }
+
+    pub fn feed_tuples(
+        &mut self,
+        machine: &mut Machine<'_>,
+        frame: &mut Frame,
+        tuples: &Tuples,
+        sink: Sink<'_>,
+    ) -> Outcome {
+        let first = self.select.from[0].scan.first;
+        let shortcut = self.groups.as_ref().and_then(|groups| groups.shortcut(machine.codes, tuples));
+        let mut row = 0;
+        loop {
+            if let (Some(groups), Some(shortcut)) = (&mut self.groups, &shortcut) {
+                row = groups.absorb(shortcut, row..tuples.len);
+            }
+            if row == tuples.len {
+                return Ok(());
+            }
+            tuples.columns.iter().for_each(|(column, values)| frame.slots[first + column] = Value::at(values, row));
+            self.feed(machine, frame, sink).map_err(|stop| stop.reading(|| tuples.places.of(row)))?;
+            row += 1;
+        }
+    }
+
+    /// Takes a row of the first table, which is in the frame.
+    pub fn feed(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
+        let Run { select, first, clocks, kept, groups, tail, .. } = self;
+        let tick = match &select.window {
+            Some(window) if !machine.all_hold(frame, window.filter.as_slice())? => return Ok(()),
+            Some(window) => Some(clocks.tick(machine, frame, window)?),
+            None => None,
+        };
+        let (filters, joins) =
+            select.from.split_first().map_or((&[][..], &[][..]), |(own, others)| (&own.scan.filters, others));
+        if !machine.all_hold(frame, filters)? {
+            return Ok(());
+        }
+        let mut emit = |machine: &mut Machine<'_>, frame: &mut Frame| emit(machine, frame, select, *first, tail, sink);
+        match groups {
+            Some(groups) => {
+                machine.join(frame, joins, kept, &mut |machine, frame| groups.push(machine, frame, tick, &mut emit))
+            }
+            None => machine.join(frame, joins, kept, &mut emit),
+        }
+    }
+
+    #[inline]
+    pub fn finish(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
+        let Run { select, first, groups, tail, .. } = self;
+        if let Some(groups) = groups.as_mut().filter(|_| !tail.is_full()) {
+            groups.finish(machine, frame, &mut |machine, frame| emit(machine, frame, select, *first, tail, sink))?;
+        }
+        tail.finish(machine, frame, sink)
+    }
+}
+
+#[inline]
+fn emit(
+    machine: &mut Machine<'_>,
+    frame: &mut Frame,
+    select: &Select,
+    first: Slot,
+    tail: &mut Tail<'_>,
+    sink: Sink<'_>,
+) -> Outcome {
+    if let Some(grouping) = &select.grouping
+        && !machine.all_hold(frame, grouping.having.as_slice())?
+    {
+        return Ok(());
+    }
+    machine.fill(frame, first, &select.items)?;
+    tail.push(machine, frame, sink)
+}

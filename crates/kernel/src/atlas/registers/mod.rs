@@ -1,0 +1,200 @@
+//! `ITERATE` as register code, so that a table of one row costs what a variable costs.
+//!
+//! Registers are only a cache. They hold a group's state while its tables have one row each and no null `Int`. At a
+//! statement that they cannot finish, the state goes back to the tables, and the general evaluator goes on from there.
+
+mod compile;
+mod expressions;
+
+use exl_model::atlas::{Arithmetic, Program, Type};
+use exl_model::condition::Comparison;
+use exl_model::function::{Binary, Unary};
+
+use super::machine::Frame;
+use super::scalars::{real_arithmetic, whole_arithmetic};
+use super::value::Value;
+
+/// Holds an `Int`, or the bits of a `Real` with NaN for null.
+type Register = u8;
+
+const REGISTERS: usize = 1 << Register::BITS;
+
+/// Whether the group's state is in the registers.
+const IS_LOADED: usize = 0;
+const SQLCODE: Register = 1;
+const FIRST_PARAMETER: usize = 2;
+
+/// The first register of each is its result. A jump goes to an instruction unless the comparison holds.
+#[derive(Clone, Copy)]
+enum Instruction {
+    AddWhole([Register; 3]),
+    AddReal([Register; 3]),
+    Whole(Arithmetic, [Register; 3]),
+    Real(Arithmetic, [Register; 3]),
+    Unary(Unary, [Register; 2]),
+    Binary(Binary, [Register; 3]),
+    ToReal([Register; 2]),
+    Copy([Register; 2]),
+    JumpWhole(Comparison, [Register; 2], u16),
+    JumpReal(Comparison, [Register; 2], u16),
+    Jump(u16),
+    Leave,
+}
+
+/// A column of a local table.
+struct Variable {
+    table: usize,
+    column: usize,
+    ty: Type,
+    register: Register,
+}
+
+#[derive(Default)]
+pub struct Code {
+    instructions: Vec<Instruction>,
+    /// The first instruction of each statement.
+    starts: Vec<usize>,
+    parameters: Vec<Type>,
+    variables: Vec<Variable>,
+    /// The tables that must have one row.
+    tables: Vec<usize>,
+    /// A group's registers at the start, with the constants.
+    initial: Vec<u64>,
+}
+
+fn word(value: &Value, ty: Type) -> Option<u64> {
+    match value {
+        Value::Int(whole) => Some(*whole as u64),
+        _ => (ty == Type::Real).then(|| value.number().to_bits()),
+    }
+}
+
+fn value(word: u64, ty: Type) -> Value {
+    if ty == Type::Real { Value::real(f64::from_bits(word)) } else { Value::Int(word as i64) }
+}
+
+impl Code {
+    pub fn of_program(program: &Program) -> Vec<Option<Code>> {
+        program.routines.iter().map(compile::iterate).collect()
+    }
+
+    #[inline]
+    pub fn word(&self, parameter: usize, value: &Value) -> Option<u64> {
+        word(value, self.parameters[parameter])
+    }
+
+    /// The error is the instruction at which it stopped. An overflow stops it too, and the general evaluator then meets
+    /// the same one.
+    #[inline(always)]
+    fn run(&self, registers: &mut [u64; REGISTERS]) -> Result<(), usize> {
+        let mut next = 0;
+        while let Some(instruction) = self.instructions.get(next) {
+            let whole = |register: Register| registers[usize::from(register)] as i64;
+            let real = |register: Register| f64::from_bits(registers[usize::from(register)]);
+            let checked = |real: f64| if real.is_infinite() { Err(next) } else { Ok(real.to_bits()) };
+            let after = |holds: bool, otherwise: u16| if holds { next + 1 } else { otherwise.into() };
+            let (target, result) = match *instruction {
+                Instruction::AddWhole([to, left, right]) => {
+                    (to, whole(left).checked_add(whole(right)).ok_or(next)? as u64)
+                }
+                Instruction::AddReal([to, left, right]) => (to, checked(real(left) + real(right))?),
+                Instruction::Whole(arithmetic, [to, left, right]) => {
+                    (to, whole_arithmetic(arithmetic, whole(left), whole(right)).ok_or(next)? as u64)
+                }
+                Instruction::Real(arithmetic, [to, left, right]) => {
+                    (to, checked(real_arithmetic(arithmetic, real(left), real(right)))?)
+                }
+                Instruction::Unary(unary, [to, from]) => (to, unary.apply(real(from)).to_bits()),
+                Instruction::Binary(binary, [to, left, right]) => (to, binary.apply(real(left), real(right)).to_bits()),
+                Instruction::ToReal([to, from]) => (to, (whole(from) as f64).to_bits()),
+                Instruction::Copy([to, from]) => (to, whole(from) as u64),
+                Instruction::JumpWhole(comparison, [left, right], to) => {
+                    next = after(comparison.holds(whole(left).cmp(&whole(right))), to);
+                    continue;
+                }
+                Instruction::JumpReal(comparison, [left, right], to) => {
+                    next = after(real(left).partial_cmp(&real(right)).is_some_and(|order| comparison.holds(order)), to);
+                    continue;
+                }
+                Instruction::Jump(to) => {
+                    next = to.into();
+                    continue;
+                }
+                Instruction::Leave => return Err(next),
+            };
+            registers[usize::from(target)] = result;
+            next += 1;
+        }
+        Ok(())
+    }
+}
+
+/// The registers of all groups, one group after another. There is room for all possible ones after the last group's
+/// start, so that no instruction checks its bounds.
+#[derive(Default)]
+pub struct Registers {
+    words: Vec<u64>,
+    groups: usize,
+}
+
+impl Registers {
+    /// Runs `ITERATE` on a tuple. The error is the statement from which the general evaluator must go on.
+    #[inline(always)]
+    pub fn iterate(&mut self, code: &Code, group: usize, argument: impl Fn(usize) -> Option<u64>) -> Result<(), usize> {
+        let own = self.words[group * code.initial.len()..]
+            .first_chunk_mut()
+            .filter(|own| own[IS_LOADED] == 1)
+            .ok_or(0usize)?;
+        for parameter in 0..code.parameters.len() {
+            own[(FIRST_PARAMETER + parameter) % REGISTERS] = argument(parameter).ok_or(0usize)?;
+        }
+        code.run(own).map_err(|stopped| code.starts.partition_point(|start| *start <= stopped) - 1)
+    }
+
+    /// Takes a group's state from its frame, if it fits.
+    pub fn load(&mut self, code: &Code, group: usize, frame: &Frame) {
+        let start = group * code.initial.len();
+        if group == self.groups {
+            self.words.resize(start + REGISTERS, 0);
+            self.words[start..][..code.initial.len()].copy_from_slice(&code.initial);
+            self.groups += 1;
+        }
+        let own = &mut self.words[start..];
+        let mut load = || {
+            code.tables.iter().try_for_each(|table| frame.tables[*table].only_row().map(drop))?;
+            for (parameter, value) in frame.slots[..code.parameters.len()].iter().enumerate() {
+                own[FIRST_PARAMETER + parameter] = code.word(parameter, value)?;
+            }
+            code.variables.iter().try_for_each(|variable| {
+                let table = &frame.tables[variable.table];
+                own[usize::from(variable.register)] =
+                    word(&table.row(table.only_row()?)[variable.column], variable.ty)?;
+                Some(())
+            })
+        };
+        own[IS_LOADED] = load().is_some().into();
+        own[usize::from(SQLCODE)] = (!frame.has_succeeded).into();
+    }
+
+    /// Gives a group's state back to its frame.
+    #[inline]
+    pub fn unload(&mut self, code: &Code, group: usize, frame: &mut Frame) {
+        if group >= self.groups {
+            return;
+        }
+        let own = &mut self.words[group * code.initial.len()..];
+        if std::mem::take(&mut own[IS_LOADED]) == 0 {
+            return;
+        }
+        frame.has_succeeded = own[usize::from(SQLCODE)] == 0;
+        for (parameter, ty) in code.parameters.iter().enumerate() {
+            frame.slots[parameter] = value(own[FIRST_PARAMETER + parameter], *ty);
+        }
+        for variable in &code.variables {
+            let table = &mut frame.tables[variable.table];
+            if let Some(row) = table.only_row() {
+                table.set(row, variable.column, value(own[usize::from(variable.register)], variable.ty));
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Tables that come from files and pipes. Other threads parse them, a few batches ahead.
+
+use std::path::Path;
+use std::sync::mpsc;
+
+use exl_data::DataFile;
+use exl_data::atlas::{Places, Tuples};
+use exl_model::atlas::{Input, TableId};
+use exl_model::source::Source;
+
+use super::fault::{Outcome, Stop};
+use super::machine::Machine;
+use super::value::Value;
+
+/// The path that a table reads in one run, in place of what its declaration says.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub table: usize,
+    /// Relative to the working folder. `-` is standard input.
+    pub path: String,
+}
+
+/// The places of a table's rows, by the number of the first row of each batch.
+#[derive(Default)]
+pub struct Held(Vec<(usize, Places)>);
+
+impl Held {
+    pub fn place(&self, row: usize) -> String {
+        let (first, places) = &self.0[self.0.partition_point(|(first, _)| *first <= row) - 1];
+        places.of(row - first)
+    }
+}
+
+impl Machine<'_> {
+    /// `None` for a table without a source.
+    fn files(&self, index: usize) -> Outcome<Option<(Source, Vec<DataFile>)>> {
+        let table = &self.program.tables[index];
+        let Some(source) = &table.source else { return Ok(None) };
+        let bound = self.bindings.iter().find(|binding| binding.table == index).map(|binding| binding.path.as_str());
+        let (folder, path) = match (bound, &source.input) {
+            (Some(path), _) => (Path::new(""), path),
+            (None, Input::Path(path)) => (self.program.file.parent().unwrap_or(Path::new("")), path.as_str()),
+            (None, Input::Named(name)) => {
+                let help = format!("`exl atlas` takes `--source {name}=PATH`; anything else needs a path after SOURCE");
+                return Err(Stop::new(format!("the source `{name}` is not bound to a file")).with_help(&help));
+            }
+        };
+        let files = if bound == Some("-") { vec![DataFile::stdin()] } else { DataFile::find(folder, path)? };
+        Ok(table.declaration(folder, path).map(|source| (source, files)))
+    }
+
+    pub fn is_pipe(&self, table: usize) -> Outcome<bool> {
+        Ok(self.files(table)?.is_some_and(|(_, files)| files.iter().any(DataFile::is_pipe)))
+    }
+
+    /// Whether this many readers can take a table's rows as they come, with none of them kept.
+    pub fn may_stream(&self, table: usize, readers: usize) -> Outcome<bool> {
+        Ok(match &self.program.tables[table].source {
+            Some(source) => self.held[table].is_none() && (source.readers == readers || !self.is_pipe(table)?),
+            None => false,
+        })
+    }
+
+    pub fn stream(&mut self, table: usize, mut take: impl FnMut(&mut Machine<'_>, Tuples) -> Outcome) -> Outcome {
+        let Some((source, files)) = self.files(table)? else { return Ok(()) };
+        let (sender, batches) = mpsc::sync_channel(2);
+        let table = self.program.tables[table].clone();
+        // After an early end nothing waits for this thread, which may itself be waiting for a pipe.
+        let reader = std::thread::spawn(move || {
+            exl_data::atlas::read(&table, &source, files, |tuples| sender.send(tuples).is_ok())
+        });
+        for tuples in batches {
+            take(self, tuples?)?;
+            self.output.flush()?;
+        }
+        reader.join().map_err(|panic| std::panic::resume_unwind(panic))
+    }
+
+    /// Reads a source into memory, unless it is there.
+    #[inline]
+    pub fn hold(&mut self, table: TableId) -> Outcome {
+        match table {
+            TableId::Global(table) if self.program.tables[table].source.is_some() && self.held[table].is_none() => {
+                self.load(table)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn load(&mut self, table: usize) -> Outcome {
+        let mut held = Held::default();
+        let mut cells = vec![Value::Null; self.program.tables[table].columns.len()];
+        self.stream(table, |machine, tuples| {
+            let store = &mut machine.tables[table];
+            held.0.push((store.len(), tuples.places));
+            for row in 0..tuples.len {
+                tuples.columns.iter().for_each(|(column, values)| cells[*column] = Value::at(values, row));
+                store.insert(cells.iter_mut().map(std::mem::take));
+            }
+            Ok(())
+        })?;
+        self.held[table] = Some(held);
+        Ok(())
+    }
+}

@@ -1,0 +1,16 @@
+//! ATLaS files. Each statement is parsed alone, so a broken one spoils no other.
+
+pub mod ast;
+mod errors;
+mod expressions;
+mod format;
+mod lower;
+mod queries;
+mod structure;
+pub mod tokens;
+
+pub use format::format;
+pub use structure::parse;
+
+#[cfg(test)]
+mod tests;

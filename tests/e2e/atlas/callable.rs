@@ -1,0 +1,58 @@
+//! ATLaS aggregates in EXL and wrangle files.
+
+use crate::sandbox::Sandbox;
+
+const DIGITS: &str = "
+TABLE base(b Int) AS VALUES (10);
+TABLE calls(n Int) AS VALUES (0);
+AGGREGATE Digits(d Int): Int {
+    TABLE s(n Int) AS VALUES (0);
+    INITIALIZE: ITERATE: { UPDATE s SET n = n * (SELECT b FROM base) + d; }
+    TERMINATE: {
+        UPDATE calls SET n = n + 1;
+        INSERT INTO RETURN SELECT s.n * calls.n FROM s, calls WHERE s.n > 0;
+    }
+}
+AGGREGATE echo(x Real): Real { INITIALIZE: ITERATE: { INSERT INTO RETURN VALUES (x); } }
+";
+
+fn project(rows: &str, statement: &str) -> Sandbox {
+    let program = format!("cube X(k: text, y: year) -> v from values ({rows})\nY := {statement}\n");
+    Sandbox::new(&[("lib/a.atlas", DIGITS), ("main.exl", &program)])
+}
+
+#[test]
+fn tuples_arrive_in_key_order_and_groups_do_not_see_each_other() {
+    let rows = r#"("a", 2002, 2), ("b", 2001, 7), ("a", 2001, 1), ("c", 2001, 0), ("a", 2003, 3)"#;
+    let sandbox = project(rows, "digits(X, group by k)");
+    sandbox.succeeds(&["run"]);
+    assert_eq!(sandbox.read("out/Y.csv"), "k,value\na,123\nb,7\n");
+}
+
+#[test]
+fn a_fault_names_the_group_and_the_statement() {
+    let message =
+        project(r#"("a", 2001, 1), ("a", 2002, 9e18), ("a", 2003, 1)"#, "Digits(X, group by k)").fails(&["run"]).stderr;
+    assert!(message.contains("a.atlas, line 6: overflow") && message.contains("\"a\""), "{message}");
+    let message = project(r#"("a", 2001, 1), ("a", 2002, 2)"#, "echo(X)").fails(&["run"]).stderr;
+    assert!(message.contains("more than one row"), "{message}");
+}
+
+#[test]
+fn a_wrangle_file_passes_an_array() {
+    let sandbox = Sandbox::new(&[
+        ("a.atlas", DIGITS),
+        ("w.wrangle", "from \"in.jsonl\"\n\"n\" << t\"xs\" -> digits\n"),
+        ("in.jsonl", "{\"xs\":[4,null,2]}\n{\"xs\":[]}\n"),
+    ]);
+    assert_eq!(sandbox.succeeds(&["wrangle", "w.wrangle"]).stdout, "{\"n\":42}\n{\"n\":null}\n");
+}
+
+#[test]
+fn two_files_may_use_one_name_until_it_is_called() {
+    let sandbox = project(r#"("a", 2001, 1)"#, "sum(X)");
+    sandbox.write("other.atlas", DIGITS);
+    sandbox.succeeds(&["check"]);
+    sandbox.write("more.exl", "Z := echo(X)");
+    assert!(sandbox.fails(&["check"]).stdout.contains("`echo` is already defined"));
+}

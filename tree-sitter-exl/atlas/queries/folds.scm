@@ -1,0 +1,1 @@
+[(body) (query) (columns) (case) (comment)] @fold
