@@ -44,7 +44,8 @@ impl Compiler<'_> {
                 Instruction::Copy([target, self.operand(expr, ty)?])
             }
             _ if expr.ty != ty => return None,
-            (Op::Arithmetic(Arithmetic::Remainder), [_, divisor], Type::Int) if !matches!(divisor.op, Op::Int(divisor) if divisor != 0) => {
+            (Op::Arithmetic(Arithmetic::Remainder), [_, divisor], Type::Int) if !matches!(divisor.op, Op::Int(divisor) if divisor != 0) =>
+            {
                 return None;
             }
             (Op::Arithmetic(arithmetic), [left, right], Type::Int | Type::Real) if left.ty == ty => {
