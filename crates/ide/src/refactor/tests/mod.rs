@@ -4,6 +4,7 @@
 mod actions;
 mod dimensions;
 mod names;
+mod sweep;
 
 use exl_analysis::facts::{Facts, Request};
 use exl_analysis::{Analysis, FileId, Product, Selection};
