@@ -17,6 +17,7 @@ pub fn execute(check_only: bool) -> Result<()> {
             let fresh = tempfile::tempdir()?;
             generate(&grammar, fresh.path())?;
             ensure_same(fresh.path(), &grammar.join("src"))?;
+            run(program("tree-sitter")?.current_dir(&grammar).args(["test", "--overview-only"]))?;
         } else {
             generate(&grammar, &grammar.join("src"))?;
         }

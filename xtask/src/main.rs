@@ -24,7 +24,7 @@ enum Task {
     },
     /// Regenerate the parsers from their grammars
     Codegen {
-        /// Change nothing, and fail if a committed parser is out of date
+        /// Change nothing, and fail if a committed parser is out of date or fails its corpus
         #[arg(long)]
         check: bool,
     },

@@ -12,6 +12,9 @@ use crate::meaning::Meaning;
 use crate::state::{ChunkId, FileId, NameId, ProjectId, Role, State};
 use crate::{Analysis, database};
 
+/// With more statements that name something undefined, they are not searched for the cause of each `unused`.
+const SLIPS: usize = 100;
+
 /// A longer cycle shows its whole path, but points at this many statements only.
 const RELATED: usize = 12;
 
@@ -268,8 +271,8 @@ impl<'a> Collector<'a> {
     fn unused(&self, chunk: ChunkId) -> Option<Diagnostic> {
         let state = self.state;
         let own = &state.names[state.chunks[chunk].defines[0]];
-        let mut mentioned =
-            state.projects[self.project].misspelt.iter().flat_map(|other| &state.chunks[*other].mentions);
+        let misspelt = Some(&state.projects[self.project].misspelt).filter(|chunks| chunks.len() <= SLIPS);
+        let mut mentioned = misspelt.into_iter().flatten().flat_map(|other| &state.chunks[*other].mentions);
         let is_slip = |other: &NameId| {
             let other = &state.names[*other];
             other.definitions.is_empty()

@@ -4,6 +4,7 @@ mod aggregates;
 mod arguments;
 mod checker;
 mod clauses;
+mod comparisons;
 mod conditions;
 mod declaration;
 mod defs;

@@ -1,10 +1,11 @@
 //! Gives a part of a statement a name of its own.
 
-use exl_analysis::{Analysis, Chunk};
+use exl_analysis::{Analysis, Chunk, Product};
 use exl_model::diagnostic::{Edit, Span};
+use exl_model::expr::Op;
 use exl_model::names;
 use exl_model::operator::{self, Builtin};
-use exl_syntax::ast::{ExprId, ExprKind, Statement, StatementKind};
+use exl_syntax::ast::{ExprId, ExprKind, StatementKind};
 
 use super::changes::{Changes, line_before, own_start};
 use super::fixes::free_name;
@@ -25,7 +26,7 @@ pub(super) fn action(analysis: &Analysis, chunk: &Chunk, selection: Span) -> Opt
     let span = statement[chosen].span;
     let is_cube = analysis.annotations(chunk.id).cubes.iter().any(|(cube, _)| *cube == span);
     let is_whole = chosen == statement.unbracketed(*value) || matches!(statement[chosen].kind, ExprKind::Name(_));
-    if !is_cube || is_whole || is_seen_into(&statement, chosen) {
+    if !is_cube || is_whole || may_hide_from_strict(analysis, chunk, &statement[chosen].kind) {
         return None;
     }
 
@@ -55,13 +56,16 @@ fn spaced(text: &str, span: Span, name: &str) -> String {
     format!("{}{name}{}", gap(before), gap(after))
 }
 
-/// `strict` looks into its operand for the leftmost cube, and a name would hide it. So may a `def`.
-fn is_seen_into(statement: &Statement, chosen: ExprId) -> bool {
-    let builtin = |id: ExprId| match &statement[id].kind {
-        ExprKind::Call(call) => Some(operator::find(&call.function.name).map(|operator| &operator.builtin)),
-        _ => None,
+/// `strict` looks into arithmetic for its leftmost cube, also from inside a `def`, and a name would hide that cube.
+fn may_hide_from_strict(analysis: &Analysis, chunk: &Chunk, chosen: &ExprKind) -> bool {
+    let is_arithmetic = match chosen {
+        ExprKind::Call(call) => operator::find(&call.function.name)
+            .is_none_or(|operator| matches!(operator.builtin, Builtin::Unary(_) | Builtin::Binary(_))),
+        other => matches!(other, ExprKind::Arithmetic(..) | ExprKind::Negate(_)),
     };
-    let is_transparent = |id| matches!(builtin(id), None | Some(None | Some(Builtin::Unary(_) | Builtin::Binary(_))));
-    let mut around = statement.expr_ids().filter(|id| statement[*id].span.covers(statement[chosen].span));
-    around.find(|id| !is_transparent(*id)).is_some_and(|id| id != chosen && builtin(id) == Some(Some(&Builtin::Strict)))
+    let has_strict = match &analysis.checked(chunk.id).product {
+        Some(Product::Derived(expr)) => expr.nodes.iter().any(|node| node.op == Op::Strict),
+        _ => chunk.text.to_lowercase().contains("strict"),
+    };
+    is_arithmetic && has_strict
 }

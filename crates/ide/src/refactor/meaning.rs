@@ -80,6 +80,7 @@ fn of_node(node: &Node, expr: &Expr, known: &[u64], others: Others) -> u64 {
             Op::If { condition, .. } | Op::Filter(condition) => {
                 condition.walk(&mut |part| feed_condition(part, hasher))
             }
+            Op::User { function, .. } => function.hash(hasher),
             Op::Spread(_) | Op::Rank(_) => {}
             nameless => nameless.hash(hasher),
         }

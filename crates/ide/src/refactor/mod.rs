@@ -63,6 +63,9 @@ pub fn rename(analysis: &Analysis, file: FileId, offset: usize, new: &str) -> Re
     let new = subject.new_name(new)?;
     let changes = match &subject {
         _ if subject.name() == new => Changes::default(),
+        Subject::Named(namespace, old) if named::is_duplicate(analysis, &chunk, span) => {
+            named::rename_duplicate(analysis, &chunk, span, *namespace, old, &new)?
+        }
         Subject::Named(namespace, old) => named::rename(analysis, analysis.project(file), *namespace, old, &new)?,
         Subject::Local(old) => named::rename_local(analysis, &chunk, old, &new)?,
         Subject::Dimension(old) => dimension::rename(analysis, &chunk, span, old, &new)?,

@@ -69,7 +69,7 @@ pub(super) fn rename(
     if namespace == Namespace::Function && analysis.user_function_span(project, old).is_some() {
         return Err(format!("`{old}` is a user function, whose name also stands in a file of another language"));
     }
-    refuse_clash(analysis, project, namespace, old, new)?;
+    refuse_clash(analysis, project, namespace, Some(old), new)?;
     let mut changes = Changes::default();
     let mut is_mapping = false;
     for Occurrence { chunk, span, is_definition } in occurrences(analysis, project, namespace, old, None) {
@@ -102,25 +102,40 @@ pub(super) fn rename(
     Ok(changes)
 }
 
+/// Whether the span is the name of a definition that comes too late to count.
+pub(super) fn is_duplicate(analysis: &Analysis, chunk: &Chunk, span: Span) -> bool {
+    let first = chunk.name.as_ref().and_then(|(namespace, name)| analysis.definition(analysis.project(chunk.file), *namespace, name));
+    first != Some(chunk.id) && analysis.name_span(chunk.id).span == span.shifted(chunk.start)
+}
+
+/// The uses stay with the first definition.
+pub(super) fn rename_duplicate(
+    analysis: &Analysis,
+    chunk: &Chunk,
+    span: Span,
+    namespace: Namespace,
+    old: &Name,
+    new: &Name,
+) -> Result<Changes, String> {
+    refuse_clash(analysis, analysis.project(chunk.file), namespace, None, new)?;
+    let column = columns::keep_mapping_column(analysis, chunk, old).filter(|_| namespace == Namespace::Function);
+    Ok(Changes::of(chunk, column.into_iter().chain([Edit::replace(span, names::written(new))])))
+}
+
 fn is_parameter(analysis: &Analysis, project: ProjectId, name: &Name) -> bool {
     let definition = analysis.definition(project, Namespace::Cube, name);
     definition.is_some_and(|chunk| analysis.chunk(chunk).role == Role::Statement(Head::Param))
 }
 
-fn refuse_clash(
-    analysis: &Analysis,
-    project: ProjectId,
-    namespace: Namespace,
-    old: &Name,
-    new: &Name,
-) -> Result<(), String> {
+/// `freed` is a name that will no longer be defined.
+fn refuse_clash(analysis: &Analysis, project: ProjectId, namespace: Namespace, freed: Option<&Name>, new: &Name) -> Result<(), String> {
     if namespace == Namespace::Function && operator::find(new).is_some() {
         return Err(format!("`{new}` is a built-in function"));
     }
     if analysis.definition(project, namespace, new).is_some() {
         return Err(format!("`{new}` is already defined"));
     }
-    match analysis.twin(project, namespace, new).filter(|twin| twin != old) {
+    match analysis.twin(project, namespace, new).filter(|twin| Some(twin) != freed) {
         Some(twin) => Err(format!("`{new}` would differ from `{twin}` only in case")),
         None => Ok(()),
     }

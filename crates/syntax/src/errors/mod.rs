@@ -31,6 +31,9 @@ pub fn in_tokens(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {
     if let Some(error) = in_head(chunk, tokens) {
         return Some(error);
     }
+    if let Some(error) = too_long(tokens) {
+        return Some(error);
+    }
     let slip = in_sequence(chunk, tokens)?;
     // The form knows better what belongs at a place, unless the slip is a known one.
     let is_known = !slip.fixes.is_empty() || slip.help.is_some() || !slip.related.is_empty();
@@ -49,6 +52,15 @@ pub fn in_grammar(chunk: &str, tokens: &[Token], offset: usize) -> Diagnostic {
         };
         Diagnostic { help: forms::form_of(tokens), ..found }
     })
+}
+
+/// Counts only what is sure to be an operator, to refuse before a tree is built. The checker has the last word.
+fn too_long(tokens: &[Token]) -> Option<Diagnostic> {
+    let pairs = tokens.windows(2).filter(|pair| pair[0].ends_operand());
+    let mut operators = pairs.map(|pair| &pair[1]).filter(|token| matches!(token.text, "+" | "-" | "*" | "/" | "^" | "and" | "or"));
+    operators.nth(limits::OPERATORS)?;
+    let error = Diagnostic::new(Code::Limit, tokens[0].span(), "this statement has more than 1,000,000 operators");
+    Some(error.with_help("name a part of it as a cube"))
 }
 
 fn in_head(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {

@@ -69,6 +69,7 @@ fn extracts() {
     }
     lacks("Extract", "X := outer(|A + B| - A, 0)");
     lacks("Extract", "X := strict(|A / B| * 100)");
+    lacks("Extract", "def percent(X) := strict(X * 100)\nX := percent(|A / B|)");
 }
 
 #[test]

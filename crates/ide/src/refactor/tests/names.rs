@@ -21,6 +21,11 @@ fn a_cube_is_renamed_in_broken_statements_too() {
 }
 
 #[test]
+fn a_duplicate_is_renamed_alone() {
+    renames("B", "A := 1\n[|A→B] := 2\nC := A");
+}
+
+#[test]
 fn backticks_are_optional_and_added_to_reserved_words() {
     renames("`B`", "[`a |b`→B] := 1\nC := [`a b`→B]");
     renames("test", "[|A→`test`] := 1\nC := [A→`test`]");
