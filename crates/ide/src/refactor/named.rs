@@ -104,7 +104,10 @@ pub(super) fn rename(
 
 /// Whether the span is the name of a definition that comes too late to count.
 pub(super) fn is_duplicate(analysis: &Analysis, chunk: &Chunk, span: Span) -> bool {
-    let first = chunk.name.as_ref().and_then(|(namespace, name)| analysis.definition(analysis.project(chunk.file), *namespace, name));
+    let first = chunk
+        .name
+        .as_ref()
+        .and_then(|(namespace, name)| analysis.definition(analysis.project(chunk.file), *namespace, name));
     first != Some(chunk.id) && analysis.name_span(chunk.id).span == span.shifted(chunk.start)
 }
 
@@ -128,7 +131,13 @@ fn is_parameter(analysis: &Analysis, project: ProjectId, name: &Name) -> bool {
 }
 
 /// `freed` is a name that will no longer be defined.
-fn refuse_clash(analysis: &Analysis, project: ProjectId, namespace: Namespace, freed: Option<&Name>, new: &Name) -> Result<(), String> {
+fn refuse_clash(
+    analysis: &Analysis,
+    project: ProjectId,
+    namespace: Namespace,
+    freed: Option<&Name>,
+    new: &Name,
+) -> Result<(), String> {
     if namespace == Namespace::Function && operator::find(new).is_some() {
         return Err(format!("`{new}` is a built-in function"));
     }

@@ -57,7 +57,8 @@ pub fn in_grammar(chunk: &str, tokens: &[Token], offset: usize) -> Diagnostic {
 /// Counts only what is sure to be an operator, to refuse before a tree is built. The checker has the last word.
 fn too_long(tokens: &[Token]) -> Option<Diagnostic> {
     let pairs = tokens.windows(2).filter(|pair| pair[0].ends_operand());
-    let mut operators = pairs.map(|pair| &pair[1]).filter(|token| matches!(token.text, "+" | "-" | "*" | "/" | "^" | "and" | "or"));
+    let mut operators =
+        pairs.map(|pair| &pair[1]).filter(|token| matches!(token.text, "+" | "-" | "*" | "/" | "^" | "and" | "or"));
     operators.nth(limits::OPERATORS)?;
     let error = Diagnostic::new(Code::Limit, tokens[0].span(), "this statement has more than 1,000,000 operators");
     Some(error.with_help("name a part of it as a cube"))

@@ -8,8 +8,8 @@ use exl_model::diagnostic::{Code, Diagnostic, Span};
 use tree_sitter::{Node, Parser, TreeCursor};
 
 use crate::ast::*;
-use crate::lexer::{self, Kind, Token};
 use crate::errors;
+use crate::lexer::{self, Kind, Token};
 
 thread_local! {
     static PARSER: RefCell<Parser> = {

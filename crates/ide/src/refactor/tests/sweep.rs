@@ -46,7 +46,8 @@ fn every_extraction_and_inlining() {
     assert_eq!(fixture.errors(), [""; 0]);
     let mut done = 0;
     for chunk in fixture.analysis.chunks(fixture.file) {
-        let spans: Vec<Span> = fixture.analysis.statement(chunk.id).exprs.iter().map(|expr| expr.span.shifted(chunk.start)).collect();
+        let spans: Vec<Span> =
+            fixture.analysis.statement(chunk.id).exprs.iter().map(|expr| expr.span.shifted(chunk.start)).collect();
         for action in spans.into_iter().flat_map(|span| crate::actions(&fixture.analysis, fixture.file, span)) {
             if matches!(action.kind, ActionKind::Extract | ActionKind::Inline) {
                 fixture.refactored(&action.changes);
