@@ -63,6 +63,12 @@ pub fn load(project: &ProjectArgs, selection: &SelectionArgs) -> anyhow::Result<
     load_selection(project, &selection.or(Selection::Results), Depth::Needed)
 }
 
+/// Like `load`, for a run on this engine.
+pub fn load_for(engine: &str, project: &ProjectArgs, selection: &SelectionArgs) -> anyhow::Result<Program> {
+    let depth = if exl_executor::engines::wrangles(engine) { Depth::Typed } else { Depth::Needed };
+    load_selection(project, &selection.or(Selection::Results), depth)
+}
+
 /// Like `load`, with every wrangle table too, typed by all of its records.
 pub fn load_with_tables(project: &ProjectArgs, selection: &SelectionArgs) -> anyhow::Result<Program> {
     load_selection(project, &selection.or(Selection::ResultsAndTables), Depth::Whole)

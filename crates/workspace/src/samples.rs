@@ -17,6 +17,8 @@ use crate::Workspace;
 pub enum Depth {
     /// Only what types depend on. A run finds the faults in the rest as it reads.
     Needed,
+    /// The same, with all the records of wrangle files.
+    Typed,
     /// A bounded sample of everything.
     Sample,
     /// All the records of wrangle files, too.
@@ -25,7 +27,7 @@ pub enum Depth {
 
 pub fn answer(request: Request, depth: Depth) -> Facts {
     match request {
-        Request::Inspect(source) if depth == Depth::Needed && source.structure.is_some() => {
+        Request::Inspect(source) if matches!(depth, Depth::Needed | Depth::Typed) && source.structure.is_some() => {
             Facts::Inspection(source, Inspection::default())
         }
         Request::Inspect(source) => {
@@ -36,7 +38,7 @@ pub fn answer(request: Request, depth: Depth) -> Facts {
             Facts::Inspection(source, inspection)
         }
         Request::Sample(source) => {
-            let extent = if depth == Depth::Whole { Extent::Whole } else { Extent::Bounded };
+            let extent = if matches!(depth, Depth::Whole | Depth::Typed) { Extent::Whole } else { Extent::Bounded };
             Facts::Sample(source.clone(), exl_data::wrangle::sample(&source, extent))
         }
         Request::Headings(sources) => {

@@ -137,7 +137,7 @@ fn faults_read_as_they_do_embedded() {
         let expected = sandbox.fails(&["run"]).stderr;
         for engine in ["duckdb", "sqlite", "postgres", "r", "octave"] {
             let found = sandbox.fails(&["run", "--engine", engine]).stderr;
-            let faults: Vec<&str> = found.lines().filter(|line| !line.starts_with("ran ")).collect();
+            let faults: Vec<&str> = found.lines().filter(|line| !line.starts_with("ran ") && !line.starts_with("read by ")).collect();
             assert_eq!(faults, expected.lines().collect::<Vec<_>>(), "on {engine}");
         }
     }

@@ -3,6 +3,7 @@
 #[path = "../../e2e/targets/corpus.rs"]
 mod corpus;
 mod failures;
+mod files;
 mod postgres;
 #[path = "../../e2e/targets/random.rs"]
 mod random;
@@ -34,7 +35,7 @@ fn assert_agrees(sandbox: &Sandbox, engine: &str, selection: &[&str]) -> Vec<Str
     outcome
         .stderr
         .lines()
-        .filter(|line| line.starts_with("ran ") || line.starts_with("read by "))
+        .filter(|line| ["ran ", "read by ", "wrangled "].iter().any(|start| line.starts_with(start)))
         .map(str::to_owned)
         .collect()
 }

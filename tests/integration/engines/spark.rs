@@ -5,7 +5,7 @@ use std::process::{Child, Command};
 
 use super::failures::wait_for;
 use super::server::free_port;
-use super::{assert_agrees, assert_runs_everything, everything, streaming};
+use super::{assert_agrees, assert_runs_everything, everything, files};
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -43,9 +43,7 @@ impl Drop for Daemon {
 
 #[test]
 fn a_job_runs_on_a_master_with_two_workers() {
-    let (sandbox, read) = streaming::other_formats();
-    sandbox.write("main.exl", sandbox.read("main.exl") + streaming::PROGRAM);
-    sandbox.write("sales.csv", streaming::large_file());
+    let sandbox = files::project();
     let port = free_port().to_string();
     let master = format!("spark://127.0.0.1:{port}");
     let _master = Daemon::start(&sandbox, "master", "master.Master", &["--port", &port]);
@@ -61,8 +59,7 @@ fn a_job_runs_on_a_master_with_two_workers() {
     wait_for(|| (sandbox.read("master.log").matches("Registering worker").count() >= 2).then_some(()));
     let conf = "\"spark.driver.host\" = \"127.0.0.1\"\n\"spark.sql.shuffle.partitions\" = 2";
     sandbox.write("exl.toml", format!("[spark]\nmaster = \"{master}\"\nscratch = \".\"\n[spark.conf]\n{conf}"));
-    let expected = [format!("read by spark: {read}, SALES, MERGED"), "ran on spark: MIXED, BY_QUARTER".into()];
-    assert_eq!(assert_agrees(&sandbox, "spark", &[]), expected);
+    assert_eq!(assert_agrees(&sandbox, "spark", &[]), files::places("spark"));
     for worker in ["first.log", "second.log"] {
         assert!(sandbox.read(worker).contains("Asked to launch executor"), "{}", sandbox.read(worker));
     }

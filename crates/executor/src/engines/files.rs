@@ -12,7 +12,10 @@ use exl_kernel::Columns;
 use exl_mappings::Composition;
 use exl_model::period::Frequency;
 use exl_model::schema::{DimType, Dimension};
-use exl_model::source::{ReadOptions, Source};
+use exl_model::source::{Input, ReadOptions, Source};
+use exl_model::wrangle::Table;
+use exl_model::Name;
+use exl_compile::Target;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
@@ -20,20 +23,20 @@ use super::plain::PlainFiles;
 use super::process::{DONE, Process, Scratch};
 use super::rows::Collector;
 use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
-use super::{Backend, Engine, Ran};
+use super::{Backend, Engine, Ran, Sources, wrangled};
 use crate::{Error, Result};
 
 pub static DUCKDB: Backend = Backend {
     name: "duckdb",
     supports: |graph, id| Generator::supports(graph, id, &sql::DUCKDB).is_ok(),
-    streams_sources: true,
+    sources: Sources::Reads,
     start: start_duckdb,
 };
 
 pub static SPARK: Backend = Backend {
     name: "spark",
     supports: |graph, id| Generator::supports(graph, id, &sql::SPARK).is_ok(),
-    streams_sources: true,
+    sources: Sources::Reads,
     start: start_spark,
 };
 
@@ -133,6 +136,26 @@ impl Files {
         Ok(self.process.ask(&request)?.contains(MADE))
     }
 
+    /// The statements that open a source's files, and the query of its rows.
+    fn plain_query(&mut self, layout: &Layout, source: &Source, reader: &Reader) -> Option<(Vec<String>, String)> {
+        let files = PlainFiles::of(source, reader.files())?;
+        // No cube can have this name, since one in a program ends at its line.
+        let view = self.dialect.table(&format!("\n{}", self.fresh()));
+        Some((vec![files.view(&view, self.kind, self.dialect)], files.query(&view, layout, self.kind, self.dialect)))
+    }
+
+    /// The same for a source that is made of wrangle tables.
+    fn wrangled_query(&self, layout: &Layout, source: &Source, tables: &[Table]) -> Option<(Vec<String>, String)> {
+        let names = source.inputs.iter().map(|input| if let Input::Wrangled(name) = input { Some(name) } else { None });
+        let names: Vec<&Name> = names.collect::<Option<_>>()?;
+        let query = |name: &&Name| {
+            let columns = PlainFiles::of_table(source, tables.iter().find(|table| table.name == **name)?)?;
+            Some(columns.query(&self.dialect.table(&wrangled::view_name(name)), layout, self.kind, self.dialect))
+        };
+        let queries: Vec<String> = names.iter().map(query).collect::<Option<_>>()?;
+        Some((wrangled::statements(&names, tables, Target::from_name(self.dialect.name)?)?, queries.join("\nUNION ALL\n")))
+    }
+
     /// A new name in the scratch folder, which is the program's working folder.
     fn fresh(&mut self) -> String {
         self.count += 1;
@@ -171,13 +194,17 @@ impl Connection for Files {
         self.execute(&format!("CREATE VIEW {} AS SELECT {columns} FROM {files}", layout.table)).map(drop)
     }
 
-    fn adopt(&mut self, layout: &Layout, source: &Source, reader: &Reader) -> Result<bool> {
-        let Some(files) = PlainFiles::of(source, reader.files()) else { return Ok(false) };
-        // No cube can have this name, since one in a program ends at its line.
-        let view = self.dialect.table(&format!("\n{}", self.fresh()));
-        let create =
-            format!("{} AS {}", self.create(&layout.table), files.query(&view, layout, self.kind, self.dialect));
-        Ok(self.attempt(&files.view(&view, self.kind, self.dialect))? && self.attempt(&create)?)
+    fn adopt(&mut self, layout: &Layout, source: &Source, reader: &Reader, tables: &[Table]) -> Result<bool> {
+        let Some((mut statements, query)) = self.plain_query(layout, source, reader).or_else(|| self.wrangled_query(layout, source, tables)) else {
+            return Ok(false);
+        };
+        statements.push(format!("{} AS {query}", self.create(&layout.table)));
+        for statement in statements {
+            if !self.attempt(&statement)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn remove(&mut self, table: &str) -> Result<()> {

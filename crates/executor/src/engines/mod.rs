@@ -12,6 +12,7 @@ mod script;
 mod sql;
 mod sqlite;
 mod worker;
+mod wrangled;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Receiver;
@@ -40,9 +41,18 @@ static BACKENDS: &[&Backend] =
 struct Backend {
     name: &'static str,
     supports: fn(&Graph, NodeId) -> bool,
-    /// Whether it takes a source's rows as they are read, and checks assertions itself, so that neither is held here.
-    streams_sources: bool,
+    sources: Sources,
     start: for<'a> fn(&'a Composition<'a>) -> Result<Box<dyn Engine + 'a>>,
+}
+
+/// How much an engine can do with sources. Unless they are given to it whole, it also checks assertions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sources {
+    Given,
+    /// It takes the rows of a large one as they are read.
+    Streams,
+    /// It also reads plain files and runs wrangle files by itself.
+    Reads,
 }
 
 /// A cube or a mapping, by the name that tgds know it by.
@@ -109,6 +119,11 @@ trait Engine: Send {
 /// The values of `--engine`.
 pub fn names() -> Vec<&'static str> {
     std::iter::once(EMBEDDED).chain(BACKENDS.iter().map(|backend| backend.name)).collect()
+}
+
+/// Whether an engine runs wrangle files, for which their types must come from all of their records.
+pub fn wrangles(engine: &str) -> bool {
+    BACKENDS.iter().any(|backend| backend.name == engine && backend.sources == Sources::Reads)
 }
 
 /// Runs a program on an engine, but for the cubes that the settings pin to another. Also says what ran where.

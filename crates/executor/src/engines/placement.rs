@@ -6,7 +6,7 @@ use exl_model::names::listed;
 use exl_model::settings::EMBEDDED;
 use rustc_hash::FxHashMap;
 
-use super::BACKENDS;
+use super::{BACKENDS, Sources};
 use crate::{Error, Result};
 
 /// A position in `BACKENDS`.
@@ -48,7 +48,7 @@ impl Placement {
 
     /// The engine that checks assertions.
     pub fn checker(&self) -> Option<EngineId> {
-        self.default.filter(|engine| BACKENDS[*engine].streams_sources)
+        self.default.filter(|engine| BACKENDS[*engine].sources != Sources::Given)
     }
 
     pub fn engine(&self, id: NodeId) -> Option<EngineId> {

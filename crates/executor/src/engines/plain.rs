@@ -9,6 +9,7 @@ use exl_data::{DataFile, Progress};
 use exl_model::period::Frequency;
 use exl_model::schema::DimType;
 use exl_model::source::{Column, Input, ReadOptions, Source, matching_columns};
+use exl_model::wrangle;
 
 use super::files::Kind;
 use super::sql::Layout;
@@ -17,6 +18,7 @@ use super::sql::Layout;
 const LETTERS: &str = "0-9A-Za-zÀ-ɏΑ-ωА-я一-鿿";
 const NUMBER: &str = r"-?[0-9]{1,30}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?";
 const YEAR: &str = "[1-9][0-9]{3}";
+const TIME: &str = r"([ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?Z?)?";
 /// Columns that change what other cells mean.
 const SDMX_COLUMNS: [&str; 4] = ["DATAFLOW", "STRUCTURE", "ACTION", "UNIT_MULT"];
 
@@ -25,6 +27,8 @@ enum Format {
     Csv,
     JsonLines,
     Parquet,
+    /// The view of a wrangle table.
+    Wrangled,
 }
 
 /// The files of a source that have one plain format and the same columns.
@@ -39,7 +43,7 @@ pub struct PlainFiles {
 impl PlainFiles {
     pub fn of(source: &Source, files: &[PathBuf]) -> Option<PlainFiles> {
         let are_files = source.inputs.iter().all(|input| matches!(input, Input::File { .. }));
-        if !are_files || source.filter.is_some() || source.options != ReadOptions::default() {
+        if !are_files {
             return None;
         }
         let (format, headings) = shape(files.first()?)?;
@@ -47,24 +51,19 @@ impl PlainFiles {
         if is_sdmx || !files.iter().all(|file| shape(file).is_some_and(|it| it.0 == format && it.1 == headings)) {
             return None;
         }
-        let structure = source.structure.as_ref()?;
-        let keys = structure.keys.iter().map(|key| (&key.column, &key.dimension.name));
-        let position = |(column, own_name): (&Column, &exl_model::Name)| {
-            let name = match column {
-                Column::Implied => own_name.as_str(),
-                Column::Named(name) => name,
-                _ => return None,
-            };
-            if let [only] = matching_columns(name, &headings)[..] { Some(only) } else { None }
-        };
-        let used =
-            keys.chain([(&structure.measure.column, &structure.measure.name)]).map(position).collect::<Option<_>>()?;
+        let used = used_columns(source, &headings)?;
         // The engines would take these characters for a glob.
         let path = |file: &PathBuf| {
             let path = std::path::absolute(file).ok()?.to_str()?.to_owned();
             (!path.contains(['*', '?', '[', ']', '{', '}', ',', '\\', ':', '%'])).then_some(path)
         };
         Some(PlainFiles { format, paths: files.iter().map(path).collect::<Option<_>>()?, headings, used })
+    }
+
+    pub fn of_table(source: &Source, table: &wrangle::Table) -> Option<PlainFiles> {
+        let headings: Vec<String> = table.columns.iter().map(ToString::to_string).collect();
+        let used = used_columns(source, &headings)?;
+        Some(PlainFiles { format: Format::Wrangled, paths: Vec::new(), headings, used })
     }
 
     /// The name that the view gives a column.
@@ -91,7 +90,7 @@ impl PlainFiles {
                 Format::JsonLines => {
                     format!("({columns}) USING json OPTIONS ({path}, allowSingleQuotes false, mode 'FAILFAST')")
                 }
-                Format::Parquet => format!("USING parquet OPTIONS ({path})"),
+                _ => format!("USING parquet OPTIONS ({path})"),
             };
             return format!("CREATE TEMP VIEW {name} {reading}");
         }
@@ -104,7 +103,7 @@ impl PlainFiles {
                  quote = '\"', escape = '\"', strict_mode = true)"
             ),
             Format::JsonLines => format!("read_json({options}, columns = {{{columns}}}, format = 'newline_delimited')"),
-            Format::Parquet => format!("read_parquet({options}, union_by_name = true)"),
+            _ => format!("read_parquet({options}, union_by_name = true)"),
         };
         format!("CREATE TEMP VIEW {name} AS SELECT * FROM {reading}")
     }
@@ -164,12 +163,30 @@ impl PlainFiles {
             Frequency::Semester => Some((format!("{YEAR}-S[12]"), month_of(format!("{last_digit} * 6 - 5")))),
             Frequency::Year => Some((YEAR.to_owned(), number(cell))),
         };
-        let date = (
-            format!("{YEAR}-[0-9]{{2}}-[0-9]{{2}}"),
-            dialect.period_holding(&format!("CAST({cell} AS date)"), frequency),
-        );
+        // An engine may have moved a Parquet timestamp to its own time zone.
+        let time = if self.format == Format::Parquet { "" } else { TIME };
+        let day = format!("CAST(substr({cell}, 1, 10) AS date)");
+        let date = (format!("{YEAR}-[0-9]{{2}}-[0-9]{{2}}{time}"), dialect.period_holding(&day, frequency));
         own.into_iter().chain([date]).collect()
     }
+}
+
+/// The position of each key's column, then the measure's, if each is found by its name alone.
+fn used_columns(source: &Source, headings: &[String]) -> Option<Vec<usize>> {
+    if source.filter.is_some() || source.options != ReadOptions::default() {
+        return None;
+    }
+        let structure = source.structure.as_ref()?;
+        let keys = structure.keys.iter().map(|key| (&key.column, &key.dimension.name));
+        let position = |(column, own_name): (&Column, &exl_model::Name)| {
+            let name = match column {
+                Column::Implied => own_name.as_str(),
+                Column::Named(name) => name,
+                _ => return None,
+            };
+            if let [only] = matching_columns(name, headings)[..] { Some(only) } else { None }
+        };
+                    keys.chain([(&structure.measure.column, &structure.measure.name)]).map(position).collect()
 }
 
 /// A file's format and headings. A CSV file must start with them, separated by commas.

@@ -14,6 +14,10 @@ const NAMES_SHOWN: usize = 20;
 pub fn lines(composition: &Composition, placement: &Placement, notes: &[Notes], is_published: bool) -> Vec<String> {
     let mut report = Report::default();
     for (backend, notes) in BACKENDS.iter().zip(notes) {
+        for (table, is_by_engine) in &notes.wrangled {
+            let place = if *is_by_engine { format!("on {}", backend.name) } else { EMBEDDED.to_owned() };
+            report.add(format!("wrangled {place}"), table);
+        }
         notes.read.iter().for_each(|source| report.add(format!("read by {}", backend.name), source));
     }
     for tgd in composition.tgds.iter().filter(|tgd| !tgd.nodes.is_empty()) {
@@ -43,6 +47,7 @@ struct Report(Vec<(String, Vec<String>)>);
 impl Report {
     fn add(&mut self, heading: String, name: &str) {
         match self.0.iter_mut().find(|(known, _)| *known == heading) {
+            Some((_, names)) if names.iter().take(NAMES_SHOWN).any(|known| *known == written(name)) => {}
             Some((_, names)) => names.push(written(name).into()),
             None => self.0.push((heading, vec![written(name).into()])),
         }

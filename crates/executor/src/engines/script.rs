@@ -12,20 +12,20 @@ use rustc_hash::FxHashMap;
 
 use super::process::{Process, Scratch};
 use super::rows::Collector;
-use super::{Backend, Engine, Ran, Relation};
+use super::{Backend, Engine, Ran, Relation, Sources};
 use crate::{Error, Result};
 
 pub static R: Backend = Backend {
     name: "r",
     supports: |graph, id| Generator::supports(graph, id, Language::R).is_ok(),
-    streams_sources: false,
+    sources: Sources::Given,
     start: |composition| start(composition, Language::R),
 };
 
 pub static OCTAVE: Backend = Backend {
     name: "octave",
     supports: |graph, id| Generator::supports(graph, id, Language::Matlab).is_ok(),
-    streams_sources: false,
+    sources: Sources::Given,
     start: |composition| start(composition, Language::Matlab),
 };
 

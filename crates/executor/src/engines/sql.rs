@@ -8,7 +8,8 @@ use exl_model::Name;
 use exl_model::expr::Aggregate;
 use exl_model::period::{Frequency, Period};
 use exl_model::schema::{DimType, Dimension};
-use exl_model::source::Source;
+use exl_model::source::{Input, Source};
+use exl_model::wrangle::Table;
 use rustc_hash::FxHashSet;
 
 use super::rows::{Collector, members};
@@ -17,6 +18,13 @@ use crate::{Error, Result};
 
 /// The rows of a streamed source that are held at once.
 const CHUNK_ROWS: usize = 1 << 20;
+
+/// A smaller source that the engine cannot read by itself is quicker to check here.
+const STREAMED_BYTES: u64 = 16 << 20;
+
+pub fn is_worth_streaming(source: &Source, reader: &Reader) -> bool {
+    reader.size() >= STREAMED_BYTES || source.inputs.iter().any(|input| matches!(input, Input::Database(_)))
+}
 
 /// How a key column travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +109,7 @@ pub trait Connection: Send {
 
     /// Makes a source's table from data that the engine reaches by itself. Returns false, and leaves no table, unless
     /// every cell is as plain as can be: the product's reader settles any other, or names the fault.
-    fn adopt(&mut self, _layout: &Layout, _source: &Source, _reader: &Reader) -> Result<bool> {
+    fn adopt(&mut self, _layout: &Layout, _: &Source, _: &Reader, _wrangled: &[Table]) -> Result<bool> {
         Ok(false)
     }
 
@@ -186,7 +194,7 @@ impl<'a, C: Connection + 'a> SqlEngine<'a, C> {
 
     /// A source without a tuple is left for the reader to explain.
     fn adopt(&mut self, layout: &Layout, source: &Source, reader: &Reader) -> Result<bool> {
-        if !self.connection.adopt(layout, source, reader)? {
+        if !self.connection.adopt(layout, source, reader, &self.generator.composition.graph.program.tables)? {
             return Ok(false);
         }
         let has_rows = self.answer(&format!("SELECT 1 AS one FROM {} LIMIT 1", layout.table), "one")?.is_some();
@@ -292,9 +300,11 @@ impl<'a, C: Connection + 'a> Engine for SqlEngine<'a, C> {
         let filled = if merged.is_some() { &raw } else { &layout };
         let streamed = if self.adopt(filled, source, reader)? {
             Streamed::ByTheEngine
-        } else {
+        } else if is_worth_streaming(source, reader) {
             self.pour(filled, reader, progress)?;
             Streamed::InChunks
+        } else {
+            return Ok(Streamed::Not);
         };
         let Some(merged) = merged else { return self.refuse_repeats(&layout, reader).map(|()| streamed) };
         let (keys, groups) = grouping(&layout);

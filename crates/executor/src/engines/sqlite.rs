@@ -11,13 +11,13 @@ use exl_model::period::{Frequency, Period};
 use super::process::{DONE, Process, Scratch};
 use super::rows::Collector;
 use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
-use super::{Backend, Engine, Ran};
+use super::{Backend, Engine, Ran, Sources};
 use crate::{Error, Result};
 
 pub static SQLITE: Backend = Backend {
     name: "sqlite",
     supports: |graph, id| Generator::supports(graph, id, &sql::SQLITE).is_ok(),
-    streams_sources: true,
+    sources: Sources::Streams,
     start,
 };
 

@@ -12,11 +12,9 @@ use exl_model::source::Input;
 use exl_model::step::{Activity, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Backend, Engine, Ran, Relation, Streamed};
+use super::sql::is_worth_streaming;
+use super::{Backend, Engine, Ran, Relation, Sources, Streamed};
 use crate::{Error, Monitor, Result, sources};
-
-/// A smaller source is quicker to check here than on an engine.
-const STREAMED_BYTES: u64 = 16 << 20;
 
 pub enum Job<'a> {
     /// A source.
@@ -40,6 +38,8 @@ pub fn answer<T>(reply: &Receiver<Result<T>>) -> Result<T> {
 pub struct Notes {
     /// The sources that the engine read by itself.
     pub read: Vec<Name>,
+    /// The wrangle tables that its sources read, each with whether the engine ran it.
+    pub wrangled: Vec<(Name, bool)>,
     /// The roots of the tgds that ran embedded after all, with the reason.
     pub refused: FxHashMap<NodeId, String>,
 }
@@ -57,7 +57,7 @@ pub fn work<'a>(
     let mut state = monitor.measure(start, |_| (backend.start)(composition)).map(|engine| Worker {
         engine,
         name: backend.name,
-        streams_sources: backend.streams_sources,
+        sources: backend.sources,
         composition,
         graph: composition.graph,
         monitor,
@@ -93,7 +93,7 @@ fn send<T>(outcome: Result<T>, reply: &Sender<Result<T>>) -> Result<()> {
 struct Worker<'a> {
     engine: Box<dyn Engine + 'a>,
     name: &'static str,
-    streams_sources: bool,
+    sources: Sources,
     composition: &'a Composition<'a>,
     graph: &'a Graph<'a>,
     monitor: &'a Monitor,
@@ -137,15 +137,23 @@ impl Worker<'_> {
         };
         let provider = sources::provider(program, self.monitor.farm.functions_of(&relation.name, &program.settings));
         let reader = Reader::new(source, &provider)?;
-        let is_large =
-            reader.size() >= STREAMED_BYTES || source.inputs.iter().any(|it| matches!(it, Input::Database(_)));
-        let streamed = if is_large && self.streams_sources {
+        let is_offered = match self.sources {
+            Sources::Given => false,
+            Sources::Streams => is_worth_streaming(source, &reader),
+            Sources::Reads => !reader.files().is_empty() || is_worth_streaming(source, &reader),
+        };
+        let streamed = if is_offered {
             let progress = self.monitor.begin_reading(&relation.name, reader.size());
             let step = Step { bytes: Some(reader.size()), ..Step::new(Activity::Read, &relation.name, self.name) };
             self.monitor.measure(step, |_| self.engine.stream(&relation, source, &reader, &progress))?
         } else {
             Streamed::Not
         };
+        for input in &source.inputs {
+            if let Input::Wrangled(table) = input {
+                self.notes.wrangled.push((table.clone(), streamed == Streamed::ByTheEngine));
+            }
+        }
         match streamed {
             Streamed::Not => self.put(id, &sources::read_cube(program, &relation.name, source, self.monitor)?.cube)?,
             Streamed::InChunks => {}

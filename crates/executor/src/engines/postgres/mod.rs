@@ -11,6 +11,7 @@ use exl_data::Reader;
 use exl_kernel::Columns;
 use exl_mappings::Composition;
 use exl_model::source::Source;
+use exl_model::wrangle::Table;
 use postgres::error::SqlState;
 
 use self::connect::Server;
@@ -18,13 +19,13 @@ pub use self::publish::publish;
 pub use self::source::open_table;
 use super::rows::Collector;
 use super::sql::{Connection, Layout, SqlEngine};
-use super::{Backend, Engine, Ran};
+use super::{Backend, Engine, Ran, Sources};
 use crate::{Error, Result};
 
 pub static POSTGRES: Backend = Backend {
     name: "postgres",
     supports: |graph, id| Generator::supports(graph, id, &sql::POSTGRES).is_ok(),
-    streams_sources: true,
+    sources: Sources::Streams,
     start,
 };
 
@@ -79,7 +80,7 @@ impl Connection for Server {
         self.execute(&format!("DROP TABLE pg_temp.{table}")).map(drop)
     }
 
-    fn adopt(&mut self, layout: &Layout, source: &Source, _: &Reader) -> Result<bool> {
+    fn adopt(&mut self, layout: &Layout, source: &Source, _: &Reader, _: &[Table]) -> Result<bool> {
         source::adopt(self, layout, source)
     }
 

@@ -49,7 +49,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     if args.watch {
         return watch::watch(&args);
     }
-    let outcome = run(&project::load(&args.project, &args.selection)?, &args)?;
+    let outcome = run(&project::load_for(&args.engine, &args.project, &args.selection)?, &args)?;
     Ok(if outcome.is_published { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
