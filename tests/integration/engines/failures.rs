@@ -64,12 +64,16 @@ fn assert_ends_cleanly(sandbox: &Sandbox, run: Child, status: i32, message: &str
 
 #[test]
 fn ctrl_c_ends_the_engine() {
-    for engine in ["duckdb", "sqlite", "r", "octave"] {
+    for engine in ["duckdb", "sqlite", "r", "octave", "spark"] {
         let (sandbox, run) = start_slow_run(engine, "");
         let child = child_of(&run);
+        let runs = |pattern: &str| {
+            Command::new("pgrep").args(["-g", &child, "-r", "D,R,S", "-f", pattern]).output().unwrap().status.success()
+        };
+        wait_for(|| runs(if engine == "spark" { "SparkSubmit" } else { "." }).then_some(()));
         assert!(signal("INT", &run.id().to_string()));
         assert_ends_cleanly(&sandbox, run, 130, "");
-        assert!(!signal("0", &child));
+        wait_for(|| (!runs(".")).then_some(()));
     }
 }
 
@@ -137,7 +141,8 @@ fn faults_read_as_they_do_embedded() {
         let expected = sandbox.fails(&["run"]).stderr;
         for engine in ["duckdb", "sqlite", "postgres", "r", "octave"] {
             let found = sandbox.fails(&["run", "--engine", engine]).stderr;
-            let faults: Vec<&str> = found.lines().filter(|line| !line.starts_with("ran ") && !line.starts_with("read by ")).collect();
+            let faults: Vec<&str> =
+                found.lines().filter(|line| !line.starts_with("ran ") && !line.starts_with("read by ")).collect();
             assert_eq!(faults, expected.lines().collect::<Vec<_>>(), "on {engine}");
         }
     }

@@ -36,9 +36,13 @@ pub fn project() -> Sandbox {
     for copy in ["part1.parquet", "part2.parquet"] {
         std::fs::copy(sandbox.path("ALL.parquet"), sandbox.path(copy)).unwrap();
     }
-    let till = r#"from "receipts.jsonl" "shop" << t"shop.name" "at" << t"at" "amount" << (t"items" iterate t"price") -> sum"#;
+    let till =
+        r#"from "receipts.jsonl" "shop" << t"shop.name" "at" << t"at" "amount" << (t"items" iterate t"price") -> sum"#;
     sandbox.write("till.wrangle", till);
-    sandbox.write("web.wrangle", r#"from till "amount" << t"amount" * 2 "at" << t"at" "shop" << t"shop" where t"amount" > 3"#);
+    sandbox.write(
+        "web.wrangle",
+        r#"from till "amount" << t"amount" * 2 "at" << t"at" "shop" << t"shop" where t"amount" > 3"#,
+    );
     sandbox.write("loud.wrangle", till.replace(r#"t"shop.name""#, r#"t"shop.name" -> upper"#));
     sandbox.write("main.exl", PROGRAM);
     sandbox

@@ -5,17 +5,17 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use exl_compile::Target;
 use exl_compile::sql::{self, Dialect, Generator};
 use exl_data::write::{self, Output, OutputFormat};
 use exl_data::{Cell, DataFile, Progress, Reader, Rows};
 use exl_kernel::Columns;
 use exl_mappings::Composition;
+use exl_model::Name;
 use exl_model::period::Frequency;
 use exl_model::schema::{DimType, Dimension};
 use exl_model::source::{Input, ReadOptions, Source};
 use exl_model::wrangle::Table;
-use exl_model::Name;
-use exl_compile::Target;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
@@ -153,7 +153,10 @@ impl Files {
             Some(columns.query(&self.dialect.table(&wrangled::view_name(name)), layout, self.kind, self.dialect))
         };
         let queries: Vec<String> = names.iter().map(query).collect::<Option<_>>()?;
-        Some((wrangled::statements(&names, tables, Target::from_name(self.dialect.name)?)?, queries.join("\nUNION ALL\n")))
+        Some((
+            wrangled::statements(&names, tables, Target::from_name(self.dialect.name)?)?,
+            queries.join("\nUNION ALL\n"),
+        ))
     }
 
     /// A new name in the scratch folder, which is the program's working folder.
@@ -195,7 +198,9 @@ impl Connection for Files {
     }
 
     fn adopt(&mut self, layout: &Layout, source: &Source, reader: &Reader, tables: &[Table]) -> Result<bool> {
-        let Some((mut statements, query)) = self.plain_query(layout, source, reader).or_else(|| self.wrangled_query(layout, source, tables)) else {
+        let Some((mut statements, query)) =
+            self.plain_query(layout, source, reader).or_else(|| self.wrangled_query(layout, source, tables))
+        else {
             return Ok(false);
         };
         statements.push(format!("{} AS {query}", self.create(&layout.table)));

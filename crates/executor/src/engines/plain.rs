@@ -176,17 +176,17 @@ fn used_columns(source: &Source, headings: &[String]) -> Option<Vec<usize>> {
     if source.filter.is_some() || source.options != ReadOptions::default() {
         return None;
     }
-        let structure = source.structure.as_ref()?;
-        let keys = structure.keys.iter().map(|key| (&key.column, &key.dimension.name));
-        let position = |(column, own_name): (&Column, &exl_model::Name)| {
-            let name = match column {
-                Column::Implied => own_name.as_str(),
-                Column::Named(name) => name,
-                _ => return None,
-            };
-            if let [only] = matching_columns(name, headings)[..] { Some(only) } else { None }
+    let structure = source.structure.as_ref()?;
+    let keys = structure.keys.iter().map(|key| (&key.column, &key.dimension.name));
+    let position = |(column, own_name): (&Column, &exl_model::Name)| {
+        let name = match column {
+            Column::Implied => own_name.as_str(),
+            Column::Named(name) => name,
+            _ => return None,
         };
-                    keys.chain([(&structure.measure.column, &structure.measure.name)]).map(position).collect()
+        if let [only] = matching_columns(name, headings)[..] { Some(only) } else { None }
+    };
+    keys.chain([(&structure.measure.column, &structure.measure.name)]).map(position).collect()
 }
 
 /// A file's format and headings. A CSV file must start with them, separated by commas.

@@ -44,7 +44,8 @@ fn is_portable(table: &Table) -> bool {
         _ => true,
     };
     let is_vague = |ty: &Type| holds(ty, |kind| matches!(kind, Kind::Varied(_) | Kind::Unknown | Kind::Unseen));
-    !table.record.has_partial_struct() && table.nodes.iter().all(|node| is_same_everywhere(&node.op) && !is_vague(&node.ty))
+    !table.record.has_partial_struct()
+        && table.nodes.iter().all(|node| is_same_everywhere(&node.op) && !is_vague(&node.ty))
 }
 
 /// Whether a type, or that of its elements, is of some kind.
