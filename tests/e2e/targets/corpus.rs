@@ -243,7 +243,7 @@ pub fn awkward_names() -> String {
     format!(
         r#"
 /// It's documented -- with */ and ${{a}}; and a last \
-cube `select`(`order`: text, Order: int, `a"b'c\ ${{x}};`: text, xmin: int, step: int) -> v from values (
+cube `select`(`order`: text, Group: int, `a"b'c\ ${{x}};`: text, xmin: int, step: int) -> v from values (
     ("it's", 1, "a\b", 1, 1, 1), ("q""q", 2, "${{env:HOME}}", 1, 1, 2), ("'; DROP TABLE x; --", 3, "é 😀", 2, 1, 3))
 cube `{long}1`(`{long}a`: int, `{long}b`: int) -> v from values ((1, 2, 3), (2, 2, 4))
 cube sqlite_master(step: text, span: year) -> v from values (("a", 2000, 1), ("a", 2003, 4))

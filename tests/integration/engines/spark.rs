@@ -8,12 +8,27 @@ use super::server::free_port;
 use super::{assert_agrees, assert_runs_everything, everything, files};
 use crate::sandbox::Sandbox;
 
+/// The tables are tiny, so compiling code, for each query or in Java, would take most of the time.
+const QUICK_JAVA: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
+fn quick_settings() -> String {
+    format!(
+        r#"
+        [spark.conf]
+        "spark.sql.shuffle.partitions" = 1
+        "spark.sql.codegen.wholeStage" = false
+        "spark.sql.codegen.factoryMode" = "NO_CODEGEN"
+        "spark.sql.adaptive.enabled" = false
+        "spark.driver.host" = "127.0.0.1"
+        "spark.driver.extraJavaOptions" = "{QUICK_JAVA}"
+        "spark.executor.extraJavaOptions" = "{QUICK_JAVA}"
+        "#
+    )
+}
+
 #[test]
 fn spark_runs_every_operator() {
-    // The tables are tiny, so compiling code for each query would take most of the time.
-    let settings = "[spark.conf]\n\"spark.sql.shuffle.partitions\" = 1\n\"spark.sql.codegen.wholeStage\" = false\n\
-                    \"spark.sql.codegen.factoryMode\" = \"NO_CODEGEN\"\n\"spark.sql.adaptive.enabled\" = false\n";
-    assert_runs_everything(&Sandbox::new(&[("main.exl", &everything(2)), ("exl.toml", settings)]), "spark");
+    assert_runs_everything(&Sandbox::new(&[("main.exl", &everything(2)), ("exl.toml", &quick_settings())]), "spark");
 }
 
 /// A master or a worker, which ends with all that it started.
@@ -29,7 +44,7 @@ impl Daemon {
             .env("SPARK_LOCAL_IP", "127.0.0.1")
             .env("SPARK_LOCAL_DIRS", sandbox.root())
             .env("SPARK_SCALA_VERSION", "2.13");
-        command.env("SPARK_MASTER_OPTS", "-Dspark.master.rest.enabled=false");
+        command.env("SPARK_MASTER_OPTS", "-Dspark.master.rest.enabled=false").env("SPARK_DAEMON_JAVA_OPTS", QUICK_JAVA);
         Daemon(command.process_group(0).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap())
     }
 }
@@ -57,8 +72,7 @@ fn a_job_runs_on_a_master_with_two_workers() {
         )
     });
     wait_for(|| (sandbox.read("master.log").matches("Registering worker").count() >= 2).then_some(()));
-    let conf = "\"spark.driver.host\" = \"127.0.0.1\"\n\"spark.sql.shuffle.partitions\" = 2";
-    sandbox.write("exl.toml", format!("[spark]\nmaster = \"{master}\"\nscratch = \".\"\n[spark.conf]\n{conf}"));
+    sandbox.write("exl.toml", format!("[spark]\nmaster = \"{master}\"\nscratch = \".\"{}", quick_settings()));
     assert_eq!(assert_agrees(&sandbox, "spark", &[]), files::places("spark"));
     for worker in ["first.log", "second.log"] {
         assert!(sandbox.read(worker).contains("Asked to launch executor"), "{}", sandbox.read(worker));
