@@ -5,6 +5,7 @@ mod sandbox;
 
 mod atlas;
 mod check;
+mod lake;
 mod layers;
 mod lsp;
 mod manual;

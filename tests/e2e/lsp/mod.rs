@@ -3,6 +3,7 @@
 mod client;
 mod disk;
 mod features;
+mod lake;
 mod preview;
 mod random;
 mod session;

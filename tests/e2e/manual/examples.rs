@@ -63,6 +63,16 @@ fn price_index() {
 }
 
 #[test]
+fn lake() {
+    let project = Sandbox::new(&[]);
+    copy_folder(&Path::new(REPOSITORY).join("examples/lake"), project.root());
+    project.succeeds(&["lake", "query", "Accident_Rate", "--by", "Place.Country,Time.Year", "--emit", "rate.exl"]);
+    project.succeeds(&["run"]);
+    assert_figure(&project, "Accident_Rate", "AT,2023", 8.508_319_039_768);
+    assert_figure(&project, "Accident_Rate", "IT,2024", 7.728_785_613_431);
+}
+
+#[test]
 fn orders() {
     let results = run_example("orders");
     assert_figure(&results, "YEAR_TO_DATE", "2024-06", 9880.96);

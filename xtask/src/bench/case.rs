@@ -89,9 +89,18 @@ impl<'a> Case<'a> {
 
     /// The best of several runs. It adds nothing to the report.
     pub fn time(&self, contender: &Contender) -> Result<Usage> {
-        let mut best = measure::once(contender, &self.folder)?;
+        self.time_after(|| Ok(()), contender)
+    }
+
+    /// Like `time`, for a command whose earlier run must first be undone.
+    pub fn time_after(&self, undo: impl Fn() -> std::io::Result<()>, contender: &Contender) -> Result<Usage> {
+        let once = || {
+            undo()?;
+            measure::once(contender, &self.folder)
+        };
+        let mut best = once()?;
         for _ in 1..self.options.runs {
-            best = best.best(measure::once(contender, &self.folder)?);
+            best = best.best(once()?);
         }
         eprintln!("  {:<12} {best}", contender.name);
         Ok(best)

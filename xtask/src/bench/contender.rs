@@ -44,7 +44,7 @@ impl Contender {
         Contender::python("DataFusion", "datafusion", &script)
     }
 
-    fn python(name: &str, module: &'static str, script: &str) -> Contender {
+    pub fn python(name: &str, module: &'static str, script: &str) -> Contender {
         Contender { python_module: Some(module), ..Contender::new(name, "python3", &["-c", script]) }
     }
 

@@ -10,6 +10,7 @@ mod commands;
 mod cubes;
 mod editor;
 mod formats;
+mod lake;
 mod operators;
 mod sql;
 mod wrangle;
@@ -54,7 +55,9 @@ pub fn execute(options: Options) -> Result<()> {
         None => shell::build_release()?,
     };
     let mut bench = Bench { options, exl, report: Report::default(), failed: Vec::new() };
-    for group in [cubes::run, operators::run, formats::run, commands::run, sql::run, wrangle::run, editor::run] {
+    for group in
+        [cubes::run, operators::run, formats::run, commands::run, sql::run, wrangle::run, lake::run, editor::run]
+    {
         group(&mut bench);
     }
     print!("{}", bench.report);
