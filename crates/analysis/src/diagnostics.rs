@@ -101,7 +101,7 @@ impl Analysis {
 impl State {
     fn own_name_span(&self, chunk: ChunkId) -> Span {
         let slot = &self.chunks[chunk];
-        let outline = matches!(slot.role, Role::Statement(_)).then(|| scan::outline(slot.input.text(&self.db)));
+        let outline = matches!(slot.role, Role::Statement(_)).then(|| scan::outline(&slot.text));
         outline.map(|outline| outline.defines.map_or(outline.span, |name| name.span)).unwrap_or_default()
     }
 
@@ -179,7 +179,7 @@ impl<'a> Collector<'a> {
         if matches!(slot.role, Role::Statement(_))
             && found.iter().any(|diagnostic| diagnostic.severity == Severity::Warning)
         {
-            let allowed = &database::parse(&state.db, slot.input).allowed;
+            let allowed = &database::parse(&state.db, state.input(slot)).allowed;
             found.retain(|own| own.severity == Severity::Error || allowed.iter().all(|code| code != own.code.name()));
         }
         found.into_iter().filter_map(|diagnostic| state.projects[self.project].settings.apply(diagnostic)).collect()
@@ -290,7 +290,7 @@ impl<'a> Collector<'a> {
         }
         let state = self.state;
         let slot = &state.chunks[chunk];
-        let text = slot.input.text(&state.db);
+        let text = &slot.text;
         let typed = lexer::name_of(&text[diagnostic.span.range()]);
         let is_function =
             |id: &NameId| state.names[*id].namespace == Namespace::Function && state.names[*id].name == typed;

@@ -86,7 +86,7 @@ impl State {
     }
 
     pub fn replace_chunks(&mut self, id: FileId, old: Range<usize>, pieces: &[&str]) {
-        let is_same = |(chunk, piece): &(&ChunkId, &&str)| **self.chunks[**chunk].input.text(&self.db) == ***piece;
+        let is_same = |(chunk, piece): &(&ChunkId, &&str)| *self.chunks[**chunk].text == ***piece;
         let window = &self.files[id].chunks[old.clone()];
         let before = window.iter().zip(pieces).take_while(is_same).count();
         let after = window[before..].iter().rev().zip(pieces[before..].iter().rev()).take_while(is_same).count();

@@ -9,7 +9,7 @@ use exl_model::settings::Settings;
 use ropey::Rope;
 
 use crate::Analysis;
-use crate::state::{File, FileId, Project, ProjectId};
+use crate::state::{File, FileId, Project, ProjectId, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -43,6 +43,19 @@ impl Language {
     }
 }
 
+impl State {
+    pub fn add_file(&mut self, project: ProjectId, path: &Path, language: Language) -> FileId {
+        let path: Arc<Path> = path.into();
+        let (text, chunks, starts, faults) = Default::default();
+        let file =
+            FileId(self.files.push(File { path: path.clone(), project, language, text, chunks, starts, faults }));
+        self.projects[project].files.insert(path.clone(), file);
+        self.paths.insert(path, file);
+        self.touched.insert(file);
+        file
+    }
+}
+
 impl Analysis {
     pub fn add_project(&mut self, root: &Path) -> ProjectId {
         ProjectId(self.state.get_mut().projects.push(Project { root: root.to_owned(), ..Project::default() }))
@@ -55,16 +68,7 @@ impl Analysis {
             self.remove_file(file);
         }
         let state = self.state.get_mut();
-        let file = state.paths.get(path).copied().unwrap_or_else(|| {
-            let path: Arc<Path> = path.into();
-            let (text, chunks, starts, faults) = Default::default();
-            let file =
-                FileId(state.files.push(File { path: path.clone(), project, language, text, chunks, starts, faults }));
-            state.projects[project].files.insert(path.clone(), file);
-            state.paths.insert(path, file);
-            state.touched.insert(file);
-            file
-        });
+        let file = state.paths.get(path).copied().unwrap_or_else(|| state.add_file(project, path, language));
         let File { text: old, chunks, faults, .. } = &state.files[file];
         if old != text || chunks.is_empty() || !faults.is_empty() {
             let whole = Span::new(0, state.files[file].text.len_bytes());

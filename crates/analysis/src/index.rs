@@ -1,5 +1,6 @@
 //! Who defines and who mentions each name, from the chunks' tokens alone.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use exl_model::diagnostic::Namespace;
@@ -7,22 +8,43 @@ use exl_model::{Name, operator};
 use exl_syntax::lexer;
 use exl_syntax::scan::{self, Head};
 use salsa::Setter;
+use smallvec::SmallVec;
 use smol_str::StrExt;
 
-use crate::database::{ChunkInput, Entry, Links};
+use crate::database::Links;
 use crate::files::Language;
 use crate::meaning::Meaning;
-use crate::state::{ChunkId, ChunkSlot, FileId, NameId, NameSlot, ProjectId, Role, State};
+use crate::state::{ChunkId, ChunkSlot, Few, FileId, NameId, NameSlot, ProjectId, Role, State};
 
 /// Every mapping also defines this function, so that its users depend on all of them.
 pub(crate) const ALL_MAPPINGS: &str = "spread";
 
 /// The names in a chunk's text.
 pub(crate) struct Names {
-    role: Role,
-    defines: Vec<NameId>,
+    pub role: Role,
+    pub defines: Few<NameId>,
     /// Sorted by namespace and name.
-    mentions: Vec<NameId>,
+    pub mentions: Few<NameId>,
+}
+
+/// The same, before the project has given them ids.
+pub(crate) struct Scanned {
+    role: Role,
+    defines: SmallVec<[(Namespace, Name); 1]>,
+    mentions: Vec<(Namespace, Name)>,
+}
+
+impl Scanned {
+    pub fn statement(text: &str) -> Scanned {
+        let outline = scan::outline(text);
+        let own = outline.defines.iter().map(|own| (own.namespace, own.name.clone()));
+        let own = own.filter(|(namespace, name)| *namespace != Namespace::Function || operator::find(name).is_none());
+        let mut defines: SmallVec<_> = own.collect();
+        if outline.head == Head::Mapping && !defines.is_empty() {
+            defines.push((Namespace::Function, ALL_MAPPINGS.into()));
+        }
+        Scanned { role: Role::Statement(outline.head), defines, mentions: mentioned(outline) }
+    }
 }
 
 /// The names that a statement may take from others, sorted.
@@ -59,30 +81,27 @@ impl State {
         } else if self.files[file].language == Language::Settings {
             (Role::Settings, crate::udf::declared(text), Vec::new())
         } else {
-            let outline = scan::outline(text);
-            let own = outline.defines.iter().map(|own| (own.namespace, own.name.clone()));
-            let own =
-                own.filter(|(namespace, name)| *namespace != Namespace::Function || operator::find(name).is_none());
-            let mut defines: Vec<_> = own.collect();
-            if outline.head == Head::Mapping && !defines.is_empty() {
-                defines.push((Namespace::Function, ALL_MAPPINGS.into()));
-            }
-            (Role::Statement(outline.head), defines, mentioned(outline))
+            return self.intern_all(self.files[file].project, Scanned::statement(text));
         };
-        let project = self.files[file].project;
-        let mut intern =
-            |names: Vec<(Namespace, Name)>| names.into_iter().map(|key| self.intern(project, key)).collect();
-        Names { role, defines: intern(defines), mentions: intern(mentions) }
+        self.intern_all(self.files[file].project, Scanned { role, defines: defines.into(), mentions })
+    }
+
+    pub fn intern_all(&mut self, project: ProjectId, scanned: Scanned) -> Names {
+        Names {
+            role: scanned.role,
+            defines: scanned.defines.into_iter().map(|key| self.intern(project, key)).collect(),
+            mentions: scanned.mentions.into_iter().map(|key| self.intern(project, key)).collect(),
+        }
     }
 
     fn intern(&mut self, project: ProjectId, key: (Namespace, Name)) -> NameId {
-        let State { projects, names, db, .. } = self;
+        let State { projects, names, .. } = self;
         *projects[project].names.entry(key).or_insert_with_key(|(namespace, name)| {
             let reused = names.free.pop().map(NameId);
-            let entry = reused.map_or_else(|| Entry::new(db, Meaning::Undefined, None), |id| names[id].entry);
+            let made_entry = reused.map(|id| names[id].made_entry.clone()).unwrap_or_default();
+            let (definitions, mentioners) = Default::default();
             let (namespace, name) = (*namespace, name.clone());
-            let slot =
-                NameSlot { entry, project, namespace, name, definitions: vec![], mentioners: vec![], has_twin: false };
+            let slot = NameSlot { made_entry, project, namespace, name, definitions, mentioners, has_twin: false };
             let Some(id) = reused else { return NameId(names.push(slot)) };
             names[id] = slot;
             id
@@ -94,7 +113,7 @@ impl State {
             mentions
                 .iter()
                 .map(|id| &self.names[*id])
-                .map(|slot| (slot.namespace, slot.name.clone(), slot.entry))
+                .map(|slot| (slot.namespace, slot.name.clone(), self.entry(slot)))
                 .collect(),
         )
     }
@@ -102,24 +121,26 @@ impl State {
     /// A chunk that is not yet in its file's list. `register` it once it is.
     pub fn new_chunk(&mut self, file: FileId, text: &str) -> (ChunkId, Names) {
         let names = self.scan(file, text);
-        let (links, path) = (self.links(&names.mentions), self.files[file].path.clone());
+        (self.take_slot(file, text.into(), &names), names)
+    }
+
+    pub fn take_slot(&mut self, file: FileId, text: Arc<str>, names: &Names) -> ChunkId {
         let reused = self.chunks.free.pop().map(ChunkId);
-        let input = match reused.map(|id| self.chunks[id].input) {
-            Some(input) => {
-                input.set_text(&mut self.db).to(text.into());
-                input.set_links(&mut self.db).to(links);
-                input.set_file(&mut self.db).to(path);
-                input
-            }
-            None => ChunkInput::new(&self.db, text.into(), links, path, None),
-        };
+        let made_input = reused.map_or_else(OnceCell::new, |id| self.chunks[id].made_input.clone());
+        if let Some(input) = made_input.get() {
+            let (links, path) = (self.links(&names.mentions), self.files[file].path.clone());
+            input.set_text(&mut self.db).to(text.clone());
+            input.set_links(&mut self.db).to(links);
+            input.set_file(&mut self.db).to(path);
+        }
         let slot = ChunkSlot {
-            input,
+            text,
+            made_input,
             file,
             position: 0,
             role: Role::Statement(Head::Other),
-            defines: Vec::new(),
-            mentions: Vec::new(),
+            defines: Few::new(),
+            mentions: Few::new(),
             settled_at: None,
             is_new: true,
             is_in_ring: false,
@@ -127,31 +148,34 @@ impl State {
             has_diagnostics: false,
             fingerprints: Vec::new(),
         };
-        let Some(id) = reused else { return (ChunkId(self.chunks.push(slot)), names) };
+        let Some(id) = reused else { return ChunkId(self.chunks.push(slot)) };
         self.chunks[id] = slot;
-        (id, names)
+        id
     }
 
     pub fn free_chunk(&mut self, chunk: ChunkId) {
         self.unsettle(vec![chunk]);
-        self.register(chunk, Names { role: Role::Statement(Head::Other), defines: Vec::new(), mentions: Vec::new() });
+        self.register(chunk, Names { role: Role::Statement(Head::Other), defines: Few::new(), mentions: Few::new() });
         self.set_fingerprints(chunk, &[]);
         let project = self.project_of(chunk);
         self.projects[project].misspelt.remove(&chunk);
         self.wanting.remove(&chunk);
-        let input = self.chunks[chunk].input;
-        input.set_text(&mut self.db).to(Arc::default());
-        input.set_facts(&mut self.db).to(None);
+        self.chunks[chunk].text = Arc::default();
+        if let Some(input) = self.chunks[chunk].made_input.get() {
+            input.set_text(&mut self.db).to(Arc::default());
+            input.set_facts(&mut self.db).to(None);
+        }
         self.chunks.free.push(chunk.0);
     }
 
     pub fn rewrite_chunk(&mut self, chunk: ChunkId, text: &str) {
-        let input = self.chunks[chunk].input;
-        if **input.text(&self.db) == *text {
+        if *self.chunks[chunk].text == *text {
             return;
         }
+        let input = self.input(&self.chunks[chunk]);
         let names = self.scan(self.chunks[chunk].file, text);
-        input.set_text(&mut self.db).to(text.into());
+        self.chunks[chunk].text = text.into();
+        input.set_text(&mut self.db).to(self.chunks[chunk].text.clone());
         if names.mentions != self.chunks[chunk].mentions {
             let links = self.links(&names.mentions);
             input.set_links(&mut self.db).to(links);

@@ -15,6 +15,7 @@ pub mod fixture;
 mod graph;
 mod index;
 mod lake;
+mod loading;
 pub mod meaning;
 mod near;
 mod neighbourhood;

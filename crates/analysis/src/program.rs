@@ -159,7 +159,7 @@ impl State {
         in_text_order.sort_by_key(|chunk| self.text_order(*chunk));
         for chunk in self.needed(&in_text_order) {
             if let Some(own) = self.chunks[chunk].defines.first().map(|own| &self.names[*own])
-                && let Meaning::Parameter(parameter) = own.entry.meaning(&self.db)
+                && let Meaning::Parameter(parameter) = self.entry(own).meaning(&self.db)
             {
                 if !parameter.is_set {
                     return Err(Obstacle::UnsetParameter(own.name.clone(), parameter.value.clone()));
@@ -184,10 +184,11 @@ impl State {
             return Some(());
         }
         if slot.role == Role::Wrangle {
-            program.tables.push(tables::check(&self.db, slot.input).checked.table.clone()?);
+            program.tables.push(tables::check(&self.db, self.input(slot)).checked.table.clone()?);
             return Some(());
         }
-        let (checked, statement) = (database::check(&self.db, slot.input), database::parse(&self.db, slot.input));
+        let (checked, statement) =
+            (database::check(&self.db, self.input(slot)), database::parse(&self.db, self.input(slot)));
         let own = &self.names[*slot.defines.first()?];
         let (name, documentation) = (own.name.clone(), statement.documentation.clone());
         let file = &self.files[slot.file];
@@ -202,7 +203,7 @@ impl State {
             // Its users hold its value.
             Product::Derived(_)
                 if !is_result
-                    && matches!(own.entry.meaning(&self.db), Meaning::Constant(_) | Meaning::UnsetConstant) => {}
+                    && matches!(self.entry(own).meaning(&self.db), Meaning::Constant(_) | Meaning::UnsetConstant) => {}
             Product::Derived(expr) => add_cube(expr[expr.root()].dims.clone(), Definition::Derived(expr)),
             Product::Source(source) => add_cube(source.structure.as_ref()?.dims(), Definition::Source(source)),
             Product::Mapping(source) => program.mappings.push(Mapping { name, documentation, origin, source }),

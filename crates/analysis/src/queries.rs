@@ -50,7 +50,7 @@ impl Analysis {
             file: slot.file,
             role: slot.role,
             start: state.files[slot.file].starts[slot.position as usize],
-            text: slot.input.text(&state.db).clone(),
+            text: slot.text.clone(),
             name: own.map(|own| (state.names[*own].namespace, state.names[*own].name.clone())),
         }
     }
@@ -85,13 +85,13 @@ impl Analysis {
     /// The tree of a chunk of an EXL file.
     pub fn statement(&self, chunk: ChunkId) -> Arc<Statement> {
         let state = self.state.borrow();
-        database::parse(&state.db, state.chunks[chunk].input).clone()
+        database::parse(&state.db, state.input(&state.chunks[chunk])).clone()
     }
 
     pub(crate) fn settled<T>(&self, chunk: ChunkId, query: impl FnOnce(&State, database::ChunkInput) -> T) -> T {
         self.settle(&[chunk]);
         let state = self.state.borrow();
-        query(&state, state.chunks[chunk].input)
+        query(&state, state.input(&state.chunks[chunk]))
     }
 
     pub fn checked(&self, chunk: ChunkId) -> Arc<Checked> {
@@ -118,7 +118,7 @@ impl Analysis {
     pub fn meaning(&self, project: ProjectId, namespace: Namespace, name: &str) -> Meaning {
         let Some(chunk) = self.definition(project, namespace, name) else { return Meaning::Undefined };
         self.settled(chunk, |state, _| {
-            let entry = state.name_id(project, namespace, name).map(|id| state.names[id].entry);
+            let entry = state.name_id(project, namespace, name).map(|id| state.entry(&state.names[id]));
             entry.map_or(Meaning::Undefined, |entry| entry.meaning(&state.db).clone())
         })
     }
@@ -127,14 +127,14 @@ impl Analysis {
     pub fn last_meaning(&self, chunk: ChunkId) -> Meaning {
         let state = self.state.borrow();
         let own = state.chunks[chunk].defines.first();
-        own.map_or(Meaning::Undefined, |own| state.names[*own].entry.meaning(&state.db).clone())
+        own.map_or(Meaning::Undefined, |own| state.entry(&state.names[*own]).meaning(&state.db).clone())
     }
 
     /// The chunks in whose text a name stands, in order. In some it may be a dimension.
     pub fn mentioners(&self, project: ProjectId, namespace: Namespace, name: &str) -> Vec<ChunkId> {
         let state = self.state.borrow();
         let mut chunks =
-            state.name_id(project, namespace, name).map(|id| state.names[id].mentioners.clone()).unwrap_or_default();
+            state.name_id(project, namespace, name).map(|id| state.names[id].mentioners.to_vec()).unwrap_or_default();
         chunks.sort_by_key(|chunk| (state.chunks[*chunk].file, state.chunks[*chunk].position));
         chunks
     }
@@ -179,7 +179,7 @@ impl Analysis {
 
     pub fn facts(&self, chunk: ChunkId) -> Option<Arc<Facts>> {
         let state = self.state.borrow();
-        state.chunks[chunk].input.facts(&state.db).clone()
+        state.chunks[chunk].made_input.get()?.facts(&state.db).clone()
     }
 
     /// Every chunk that has been answered.
@@ -200,7 +200,7 @@ impl Analysis {
         let is_first = is_declaration && current.is_none() && matches!(facts, Facts::Inspection(..));
         if is_first || facts.request() == wanted.or_else(|| current?.request()) {
             let state = self.state.get_mut();
-            state.chunks[chunk].input.set_facts(&mut state.db).to(Some(Arc::new(facts)));
+            state.input(&state.chunks[chunk]).set_facts(&mut state.db).to(Some(Arc::new(facts)));
             state.revise(chunk);
             state.recount();
         }

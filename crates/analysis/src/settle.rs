@@ -23,10 +23,10 @@ impl State {
     pub fn summary(&self, chunk: ChunkId) -> &Summary {
         let slot = &self.chunks[chunk];
         match slot.role {
-            Role::Statement(_) => database::summarize_statement(&self.db, slot.input),
-            Role::Wrangle => tables::summarize(&self.db, slot.input),
-            Role::Atlas => crate::atlas::file::summarize(&self.db, slot.input),
-            Role::Settings => crate::udf::summarize_settings(&self.db, slot.input),
+            Role::Statement(_) => database::summarize_statement(&self.db, self.input(slot)),
+            Role::Wrangle => tables::summarize(&self.db, self.input(slot)),
+            Role::Atlas => crate::atlas::file::summarize(&self.db, self.input(slot)),
+            Role::Settings => crate::udf::summarize_settings(&self.db, self.input(slot)),
         }
     }
 
@@ -96,7 +96,7 @@ impl State {
             let slots = groups.iter().flatten().map(|chunk| &self.chunks[*chunk]);
             let inputs: Vec<_> = slots
                 .filter(|slot| slot.is_new && matches!(slot.role, Role::Statement(_)))
-                .map(|slot| slot.input)
+                .map(|slot| self.input(slot))
                 .collect();
             inputs.into_par_iter().for_each_with(self.db.clone(), |db, input| {
                 database::parse(db, input);
@@ -168,7 +168,7 @@ impl State {
             if slot.is_all_mappings() {
                 let own_names = slot.definitions.iter().map(|mapping| &self.names[self.chunks[*mapping].defines[0]]);
                 let mappings: Arc<[_]> =
-                    own_names.map(|own| (own.name.clone(), own.entry.meaning(&self.db).clone())).collect();
+                    own_names.map(|own| (own.name.clone(), self.entry(own).meaning(&self.db).clone())).collect();
                 self.set_meaning(name, Meaning::Mappings(mappings), None);
             } else if slot.definitions[0] == chunk && !is_known {
                 self.set_meaning(name, Meaning::Unknown, None);
@@ -181,7 +181,7 @@ impl State {
     }
 
     pub fn set_meaning(&mut self, name: NameId, meaning: Meaning, aggregate: Option<Aggregate>) {
-        let entry = self.names[name].entry;
+        let entry = self.entry(&self.names[name]);
         let (is_new_meaning, is_new_aggregate) =
             (*entry.meaning(&self.db) != meaning, *entry.aggregate(&self.db) != aggregate);
         if is_new_meaning {
@@ -191,7 +191,7 @@ impl State {
             entry.set_aggregate(&mut self.db).to(aggregate);
         }
         if is_new_meaning || is_new_aggregate {
-            self.unsettle(self.names[name].mentioners.clone());
+            self.unsettle(self.names[name].mentioners.to_vec());
         }
     }
 
@@ -243,7 +243,7 @@ impl State {
             match slot.definitions.first() {
                 None => self.release_if_unused(name),
                 Some(chunk) if self.chunks[*chunk].settled_at.is_some() && slot.namespace == Namespace::Cube => {
-                    let meaning = slot.entry.meaning(&self.db).clone();
+                    let meaning = self.entry(slot).meaning(&self.db).clone();
                     let aggregate = self.composable_aggregate(name, *chunk).filter(|_| meaning != Meaning::Unknown);
                     self.set_meaning(name, meaning, aggregate);
                 }

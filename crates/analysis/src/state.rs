@@ -1,5 +1,6 @@
 //! What is kept outside salsa: which chunks a file has, who defines and mentions each name, and what is settled.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,9 +12,14 @@ use exl_model::settings::Settings;
 use exl_syntax::scan::Head;
 use ropey::Rope;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::database::{ChunkInput, Database, Entry, EventHandler};
 use crate::files::Language;
+use crate::meaning::Meaning;
+
+/// Most lists of names and of chunks are this short, and then take no memory of their own.
+pub(crate) type Few<T> = SmallVec<[T; 4]>;
 
 /// Declares an index into one of the state's vectors.
 macro_rules! index_type {
@@ -97,6 +103,18 @@ impl State {
         }
     }
 
+    /// A loaded chunk enters salsa only when it is first asked about, so that loading a project costs little.
+    pub fn input(&self, slot: &ChunkSlot) -> ChunkInput {
+        *slot.made_input.get_or_init(|| {
+            let (links, path) = (self.links(&slot.mentions), self.files[slot.file].path.clone());
+            ChunkInput::new(&self.db, slot.text.clone(), links, path, None)
+        })
+    }
+
+    pub fn entry(&self, slot: &NameSlot) -> Entry {
+        *slot.made_entry.get_or_init(|| Entry::new(&self.db, Meaning::Undefined, None))
+    }
+
     pub fn touch(&mut self, chunk: ChunkId) {
         self.touched.insert(self.chunks[chunk].file);
         self.has_changed = true;
@@ -165,12 +183,14 @@ impl Role {
 }
 
 pub(crate) struct ChunkSlot {
-    pub input: ChunkInput,
+    pub text: Arc<str>,
+    /// See `State::input`.
+    pub made_input: OnceCell<ChunkInput>,
     pub file: FileId,
     pub position: u32,
     pub role: Role,
-    pub defines: Vec<NameId>,
-    pub mentions: Vec<NameId>,
+    pub defines: Few<NameId>,
+    pub mentions: Few<NameId>,
     /// When its summary was last brought up to date; `None` if it may be stale. The chunks that a settled one mentions
     /// are settled too.
     pub settled_at: Option<u64>,
@@ -185,13 +205,14 @@ pub(crate) struct ChunkSlot {
 }
 
 pub(crate) struct NameSlot {
-    pub entry: Entry,
+    /// See `State::entry`.
+    pub made_entry: OnceCell<Entry>,
     pub project: ProjectId,
     pub namespace: Namespace,
     pub name: Name,
     /// In the order of the text. The first one counts.
-    pub definitions: Vec<ChunkId>,
-    pub mentioners: Vec<ChunkId>,
+    pub definitions: Few<ChunkId>,
+    pub mentioners: Few<ChunkId>,
     /// Another cube's name differs only in case.
     pub has_twin: bool,
 }

@@ -11,6 +11,7 @@ use crate::features::{assistance, custom, decorations, editing, navigation, outl
 use crate::outbox::Outbox;
 use crate::queue::{self, Queue};
 use crate::server::Server;
+use crate::viewport::ScrollParams;
 use crate::{preview, uri};
 
 pub struct Backend {
@@ -32,6 +33,7 @@ pub fn service(program: PathBuf) -> (LspService<Backend>, ClientSocket) {
         .custom_method("exl/inlineSql", Backend::inline_sql)
         .custom_method("exl/lineage", Backend::lineage)
         .custom_method("exl/preview", Backend::preview)
+        .custom_method("exl/didScroll", Backend::did_scroll)
         .finish()
 }
 
@@ -50,6 +52,10 @@ impl Backend {
 
     async fn lineage(&self, params: custom::LineageParams) -> Result<Option<custom::Lineage>> {
         self.queue.ask(custom::lineage, params).await
+    }
+
+    async fn did_scroll(&self, params: ScrollParams) {
+        self.queue.tell(move |server| server.scroll(&params));
     }
 
     async fn preview(&self, params: preview::Params) -> Result<Option<preview::Answer>> {
@@ -190,5 +196,35 @@ impl LanguageServer for Backend {
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
         self.queue.ask(editing::format, params).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn the_session_outlives_a_panic_and_keeps_the_text() {
+        let (service, _socket) = service(PathBuf::new());
+        let backend = service.inner();
+        let uri = Url::parse("untitled:one").unwrap();
+        let text_document = TextDocumentItem::new(uri.clone(), "exl".to_owned(), 1, "A := 1\n".to_owned());
+        backend.did_open(DidOpenTextDocumentParams { text_document }).await;
+
+        let failed = backend.queue.ask(|_, ()| -> u8 { panic!("in a request") }, ()).await;
+        assert_eq!(failed, Err(tower_lsp::jsonrpc::Error::internal_error()));
+        backend.queue.tell(|server| {
+            let path = server.documents.keys().next().unwrap().clone();
+            let file = server.analysis().file(&path).unwrap();
+            server.workspace.analysis.edit(file, Default::default(), "half an edit");
+            panic!("in an edit");
+        });
+
+        let range = Some(Range::default());
+        let content_changes = vec![TextDocumentContentChangeEvent { range, range_length: None, text: "B".to_owned() }];
+        let text_document = VersionedTextDocumentIdentifier::new(uri.clone(), 2);
+        backend.did_change(DidChangeTextDocumentParams { text_document, content_changes }).await;
+        let text = backend.queue.ask(|server, uri| server.file(&uri).unwrap().1.text.to_string(), uri).await;
+        assert_eq!(text.as_deref(), Ok("BA := 1\n"));
     }
 }

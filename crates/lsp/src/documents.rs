@@ -1,6 +1,5 @@
 //! The texts that are open in the editor.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use exl_analysis::{FileId, Language};
@@ -12,6 +11,7 @@ use ropey::Rope;
 use crate::positions::Lines;
 use crate::server::Server;
 use crate::uri;
+use crate::viewport::Viewport;
 
 pub struct Document {
     /// As the editor spells it.
@@ -20,10 +20,7 @@ pub struct Document {
     language: Language,
     /// The analysis has the text too. This copy outlives a panic there.
     text: Rope,
-    /// The line where the user last was.
-    pub attention: u32,
-    /// The lines that have been given lenses, if not all have.
-    pub lensed: Option<Range<u32>>,
+    pub viewport: Viewport,
 }
 
 impl Server {
@@ -32,8 +29,8 @@ impl Server {
         // A language's id is also its extension.
         let by_id = || Language::of(&Path::new("untitled").with_extension(&item.language_id));
         let Some(language) = Language::of(&path).or_else(by_id) else { return };
-        let text = Rope::from_str(&item.text);
-        let document = Document { uri: item.uri, version: item.version, language, text, attention: 0, lensed: None };
+        let (text, viewport) = (Rope::from_str(&item.text), Viewport::default());
+        let document = Document { uri: item.uri, version: item.version, language, text, viewport };
         self.documents.insert(path.clone(), document);
         self.publisher.edited.insert(path.clone());
         self.hand_over(&path, &item.text);
@@ -54,16 +51,19 @@ impl Server {
         let path = self.path(&params.text_document.uri);
         let Some(document) = self.documents.get_mut(&path) else { return };
         document.version = params.text_document.version;
-        let mut edits = Vec::new();
+        let (mut edits, mut last_line) = (Vec::new(), None);
         for change in params.content_changes {
             let lines = Lines::new(std::mem::take(&mut document.text), self.abilities.encoding);
             let span = change.range.map_or(lines.whole(), |range| lines.span(range));
             document.text = replace(lines.text, span, &change.text);
-            document.attention = change.range.map_or(document.attention, |range| range.start.line);
+            last_line = change.range.map(|range| range.start.line);
             edits.push((span, change.text));
         }
         match self.analysis().file(&path).filter(|_| !self.is_suspect) {
-            Some(file) => edits.iter().for_each(|(span, text)| self.workspace.analysis.edit(file, *span, text)),
+            Some(file) => {
+                edits.iter().for_each(|(span, text)| self.workspace.analysis.edit(file, *span, text));
+                last_line.into_iter().for_each(|line| self.attend(file, line));
+            }
             None => self.start_afresh(),
         }
         self.publisher.edited.insert(path);

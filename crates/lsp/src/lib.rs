@@ -19,6 +19,7 @@ mod samples;
 mod server;
 mod settings;
 mod uri;
+mod viewport;
 
 use std::process::ExitCode;
 use std::sync::Arc;

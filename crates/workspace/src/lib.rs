@@ -52,6 +52,9 @@ impl Workspace {
         }
         let closed = paths.into_par_iter().filter(|path| !self.open.contains(path));
         let read: Vec<_> = closed.map(|path| (std::fs::read(&path), path)).collect();
+        let programs = read.iter().filter(|(_, path)| Language::of(path) == Some(Language::Exl));
+        let texts = programs.filter_map(|(bytes, path)| Some((&**path, str::from_utf8(bytes.as_ref().ok()?).ok()?)));
+        self.analysis.preload(project, &texts.map(|(path, text)| (path, without_mark(text))).collect::<Vec<_>>());
         for (bytes, path) in read {
             self.set_from_disk(project, &path, bytes);
         }
@@ -74,9 +77,8 @@ impl Workspace {
                 Some(Diagnostic::new(Code::Syntax, Span::default(), format!("cannot read this file: {error}"))),
             ),
         };
-        // Editors leave the byte-order mark out of their positions.
-        let mark = if text.starts_with('\u{feff}') && fault.is_none() { '\u{feff}'.len_utf8() } else { 0 };
-        let file = self.analysis.set_file(project, path, language, &text[mark..]);
+        let text = if fault.is_none() { without_mark(&text) } else { &text };
+        let file = self.analysis.set_file(project, path, language, text);
         fault.into_iter().for_each(|fault| self.analysis.set_faults(file, vec![fault]));
     }
 
@@ -95,8 +97,8 @@ impl Workspace {
 
     /// Takes a file's text from the editor until it is closed. Its project is loaded.
     pub fn open(&mut self, path: &Path, language: Language, text: &str) -> FileId {
-        self.open.insert(path.to_owned());
         let project = self.load(&Root::of_file(path));
+        self.open.insert(path.to_owned());
         self.analysis.set_file(project, path, language, text)
     }
 
@@ -176,4 +178,9 @@ impl Workspace {
         }
         old.iter().filter(|root| !new.contains(root)).for_each(|root| self.unload(root));
     }
+}
+
+/// Editors leave the byte-order mark out of their positions.
+fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }

@@ -20,5 +20,6 @@ return {
   on_attach = function(_, buffer)
     vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
     vim.lsp.codelens.enable(true, { bufnr = buffer })
+    require("exl.server").report_scrolling(buffer)
   end,
 }

@@ -35,6 +35,7 @@ export class Server {
       this.changed,
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
       vscode.workspace.onDidChangeConfiguration((event) => this.reconfigure(event)),
+      vscode.window.onDidChangeTextEditorVisibleRanges((event) => this.reportScroll(event)),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
         if (isProgram(document)) this.changed.fire();
       }),
@@ -91,6 +92,15 @@ export class Server {
       if (newState === State.Running) this.changed.fire();
     });
     await this.client.start();
+  }
+
+  /** In a long file, the server gives lenses only around the visible lines. */
+  private async reportScroll({ textEditor, visibleRanges }: vscode.TextEditorVisibleRangesChangeEvent): Promise<void> {
+    const [visible] = visibleRanges;
+    if (!visible || !isProgram(textEditor.document) || !this.client?.isRunning()) return;
+    const textDocument = { uri: textEditor.document.uri.toString() };
+    const range = this.client.code2ProtocolConverter.asRange(visible);
+    await this.client.sendNotification("exl/didScroll", { textDocument, range });
   }
 
   private async reconfigure(event: vscode.ConfigurationChangeEvent): Promise<void> {

@@ -171,7 +171,7 @@ fn the_settings_choose_the_target_and_the_hints() {
 }
 
 #[test]
-fn in_a_long_file_the_lenses_follow_the_user() {
+fn in_a_long_file_lenses_and_hints_follow_the_user() {
     let text: String = (0..3000).map(|line| format!("C{line} := POP * {line}\n")).collect();
     let project = project();
     let capabilities = json!({"workspace": {"codeLens": {"refreshSupport": true}}});
@@ -185,4 +185,9 @@ fn in_a_long_file_the_lenses_follow_the_user() {
     editor.ask("documentHighlight", "long.exl", "C2500", json!({}));
     editor.await_request("workspace/codeLens/refresh");
     assert!(is_lensed(&mut editor, 2500));
+    let line = text.find("C1500").unwrap();
+    let screen = json!({"textDocument": {"uri": editor.uri("long.exl")}, "range": range(&text, line..line + 900)});
+    editor.notify("exl/didScroll", screen);
+    let hints = editor.ask("inlayHint", "long.exl", "", json!({"range": range(&text, 0..text.len())}));
+    assert!(each(&hints, "/position/line").contains(&&json!(1500)));
 }

@@ -121,6 +121,13 @@ fn random_sessions_end_as_a_fresh_start_does() {
     }
 }
 
+#[test]
+fn the_sessions_start_from_sound_texts() {
+    let project = project();
+    TEXTS.iter().for_each(|(name, text)| project.write(name, text));
+    project.succeeds(&["check"]);
+}
+
 fn session(dice: &mut Dice) {
     let project = project();
     let mut editor = Editor::new(&project);

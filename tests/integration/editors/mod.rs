@@ -22,6 +22,7 @@ fn drive(program: &str, arguments: &[&str], script: &str) {
         }
     }
     workspace.write("examples/markup/main.exl", include_str!("markup.exl"));
+    workspace.write("examples/tally/tally.atlas", include_str!("tally.atlas"));
 
     let built = Path::new(env!("CARGO_BIN_EXE_exl")).parent().unwrap().to_owned();
     let path = env::join_paths([built].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();

@@ -173,6 +173,29 @@ step("a wrangle file", function()
   expect(text_of("exl://data"), "equipment")
 end)
 
+step("an ATLaS file", function()
+  open("tally/tally.atlas")
+  assert(vim.treesitter.get_parser():parse()[1]:root():has_error() == false)
+  replace("acc + Next", "ac + Next")
+  expect(diagnostics, "unknown-column")
+end)
+
+step("hints follow the window through a long file", function()
+  local lines = { 'cube A(k: text) -> v from values (("a", 1))' }
+  for number = 1, 2000 do
+    table.insert(lines, ("A%d := A * %d"):format(number, number))
+  end
+  vim.fn.mkdir("long")
+  vim.fn.writefile(lines, "long/main.exl")
+  open("long/main.exl")
+  go_to("A1900 :=")
+  vim.api.nvim_exec_autocmds("WinScrolled", { buffer = 0 })
+  expect(function()
+    local line = { start = { line = 1900, character = 0 }, ["end"] = { line = 1901, character = 0 } }
+    return vim.inspect(vim.lsp.inlay_hint.get({ bufnr = 0, range = line }))
+  end, "(k)")
+end)
+
 step("check the plugin's health", function()
   vim.cmd.checkhealth("exl")
   expect(text_of("%"), "OK wrangle")

@@ -161,8 +161,17 @@ async function session() {
     await code.screenshot("wrangle");
   });
 
-  await step("run the project in a terminal", async (page) => {
+  await step("an ATLaS file", async () => {
     await code.command("File: Revert File");
+    await code.open("tally/tally.atlas");
+    await expectProblems(/No Problems/);
+    await code.replace("acc + ", "ac + ");
+    await expectProblems(/Errors: 1/);
+    await code.screenshot("atlas");
+    await code.command("File: Revert File");
+  });
+
+  await step("run the project in a terminal", async (page) => {
     await code.open("orders/sales.exl");
     await code.command("EXL: Run Project");
     await eventually(() => assert.ok(existsSync("orders/out/YEAR_TO_DATE.csv")));

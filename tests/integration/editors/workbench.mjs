@@ -30,7 +30,7 @@ const SETTINGS = {
   "breadcrumbs.enabled": false,
   "editor.minimap.enabled": false,
   "editor.fontSize": 13,
-  "editor.fontFamily": "'JetBrains Mono', monospace",
+  "editor.lightbulb.enabled": "off",
 };
 
 /** Tries until the assertions in `check` hold. */
@@ -81,7 +81,7 @@ export class Workbench {
 
     const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
     this.browser = await chromium.launch({ executablePath: which.sync("chromium"), args });
-    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-US" });
+    this.page = await this.browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-US" });
     this.page.setDefaultTimeout(PATIENCE);
     await this.page.goto(`${address}/?folder=${encodeURIComponent(realpathSync("."))}`);
     await this.page.locator(".explorer-folders-view").waitFor();

@@ -97,6 +97,22 @@ function M.set_target(buffer, name)
   vim.api.nvim_exec_autocmds("User", { pattern = "ExlTargetChanged" })
 end
 
+--- In a long file, the server gives lenses and hints only around the visible lines.
+---@param buffer integer
+function M.report_scrolling(buffer)
+  local function report()
+    local client = M.client(buffer)
+    if client and buffer == vim.fn.bufnr() then
+      local first, last = { line = vim.fn.line("w0") - 1, character = 0 }, { line = vim.fn.line("w$"), character = 0 }
+      local document = vim.lsp.util.make_text_document_params(buffer)
+      client:notify("exl/didScroll", { textDocument = document, range = { start = first, ["end"] = last } })
+    end
+  end
+  local group = vim.api.nvim_create_augroup("exl.scrolling." .. buffer, {})
+  vim.api.nvim_create_autocmd({ "WinScrolled", "BufEnter" }, { group = group, buffer = buffer, callback = report })
+  report()
+end
+
 --- Calls back whenever the server's earlier answers may be out of date, and on the other events given.
 ---@param group integer
 ---@param events string[]

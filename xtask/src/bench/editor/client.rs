@@ -34,7 +34,10 @@ impl Client {
         });
 
         let mut client = Client { server, input, arrivals, last_id: 0 };
-        let capabilities = json!({"textDocument": {"publishDiagnostics": {"versionSupport": true}}});
+        let capabilities = json!({
+            "textDocument": {"publishDiagnostics": {"versionSupport": true}},
+            "workspace": {"codeLens": {"refreshSupport": true}},
+        });
         let folders = json!([{"uri": uri(folder)?, "name": "project"}]);
         client.request("initialize", json!({"capabilities": capabilities, "workspaceFolders": folders}))?;
         client.notify("initialized", json!({}))?;
