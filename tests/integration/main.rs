@@ -6,4 +6,5 @@ mod sandbox;
 mod editors;
 mod engines;
 mod statistics;
+mod udf;
 mod wrangle;

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Span};
 use exl_model::settings::Settings;
-use exl_model::udf::UserFunction;
-use exl_model::wrangle::FunctionInfo;
-use exl_model::{Name, operator};
+use exl_model::udf::{UserFunction, is_builtin};
+use exl_model::Name;
 use exl_syntax::lexer;
 use toml::de::DeTable;
 
@@ -40,10 +39,6 @@ impl Places {
     fn of(&self, key: &str) -> Span {
         self.values.iter().find(|(known, _)| known == key).map_or(self.span, |(_, span)| *span)
     }
-}
-
-pub(crate) fn is_builtin(name: &str) -> bool {
-    operator::find(name).is_some() || FunctionInfo::named(name).is_some()
 }
 
 /// The names that an `exl.toml` defines.

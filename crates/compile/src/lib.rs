@@ -5,6 +5,7 @@ pub mod parts;
 pub mod script;
 pub mod sql;
 mod target;
+pub mod udf;
 pub mod wrangle;
 
 pub use narrow::narrowed;

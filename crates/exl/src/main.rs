@@ -37,6 +37,8 @@ enum Command {
     /// Find the files of a data lake that give an indicator
     #[command(subcommand)]
     Lake(commands::lake::Command),
+    /// Start a Python, R or ready-made function
+    Udf(commands::udf::Args),
     /// Show the recorded runs, the latest one's steps and its bottlenecks
     History(commands::history::Args),
     /// Choose how to run within a time and a budget
@@ -72,6 +74,7 @@ fn main() -> ExitCode {
         Command::Test(args) => commands::test::execute(args),
         Command::Explain(args) => commands::explain::execute(args),
         Command::Compile(args) => commands::compile::execute(args),
+        Command::Udf(args) => commands::udf::execute(args),
         Command::Wrangle(args) => commands::wrangle::execute(args),
         Command::Lake(command) => commands::lake::execute(command),
         Command::History(args) => commands::history::execute(args),

@@ -79,6 +79,11 @@ pub fn load_tests(project: &ProjectArgs) -> anyhow::Result<Program> {
     load_selection(project, &Selection::Tests, Depth::Needed)
 }
 
+/// A program with the project's settings and no statement.
+pub fn load_settings(project: &ProjectArgs) -> anyhow::Result<Program> {
+    load_selection(project, &Selection::Cubes(Vec::new()), Depth::Needed)
+}
+
 /// The path from the file system's root, without `..`. Links are not followed, as an editor does not follow them.
 pub fn absolute(path: &Path) -> anyhow::Result<PathBuf> {
     path.metadata().with_context(|| format!("cannot open {}", path.display()))?;

@@ -2,8 +2,8 @@
 
 #[path = "../../e2e/targets/corpus.rs"]
 mod corpus;
-mod failures;
 mod files;
+pub mod failures;
 mod postgres;
 #[path = "../../e2e/targets/random.rs"]
 mod random;

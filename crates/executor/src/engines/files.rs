@@ -2,8 +2,9 @@
 
 use std::fs::{self, File};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Arc;
 
 use exl_compile::Target;
 use exl_compile::sql::{self, Dialect, Generator};
@@ -24,6 +25,8 @@ use super::process::{DONE, Process, Scratch};
 use super::rows::Collector;
 use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
 use super::{Backend, Engine, Ran, Sources, wrangled};
+use super::session::{MADE, Session};
+use super::spark::location;
 use crate::{Error, Result};
 
 pub static DUCKDB: Backend = Backend {
@@ -40,7 +43,6 @@ pub static SPARK: Backend = Backend {
     start: start_spark,
 };
 
-const MADE: &str = "exl: made";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -51,8 +53,7 @@ pub enum Kind {
 struct Files {
     kind: Kind,
     dialect: &'static Dialect,
-    process: Process,
-    scratch: Scratch,
+    session: Arc<Session>,
     /// For each table that is a view of files, their folder.
     folders: FxHashMap<String, PathBuf>,
     count: usize,
@@ -64,7 +65,7 @@ fn start_duckdb<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine +
     let init = scratch.write("init.sql", "")?;
     let mut command = Command::new("duckdb");
     command.args(["-batch", "-list", "-init"]).arg(init).current_dir(scratch.path());
-    let mut files = Files::new(Kind::DuckDb, dialect, Process::start(command, "duckdb")?, scratch);
+    let mut files = Files::new(Kind::DuckDb, dialect, Session::new(Process::start(command, "duckdb")?, scratch));
     files.execute("SET preserve_insertion_order = false")?;
     for (name, value) in &composition.graph.program.settings.duckdb {
         files.execute(&format!("SET {} = {}", dialect.identifier(name), dialect.string(&value.to_string())))?;
@@ -74,66 +75,25 @@ fn start_duckdb<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine +
 
 fn start_spark<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
     let program = composition.graph.program;
-    let settings = &program.settings.spark;
-    let scratch =
-        settings.scratch.as_ref().map_or_else(Scratch::new, |folder| Scratch::inside(&program.root.join(folder)))?;
-    scratch.write("driver.py", include_str!("spark_driver.py"))?;
-
-    let mut conf = json!({
-        "spark.app.name": "exl",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.local.dir": scratch.path(),
-        "spark.driver.defaultJavaOptions": format!("\"-Djava.io.tmpdir={}\"", scratch.path().display()),
-    });
-    match &settings.master {
-        Some(master) => conf["spark.master"] = master.as_str().into(),
-        None => {
-            conf["spark.master"] = "local[*]".into();
-            conf["spark.driver.host"] = "127.0.0.1".into();
-            conf["spark.sql.shuffle.partitions"] = (4 * rayon::current_num_threads()).to_string().into();
-        }
-    }
-    for (name, value) in &settings.conf {
-        conf[name] = value.to_string().into();
-    }
-    // Tables must stay in the scratch folder, whatever catalog the site has.
-    conf["spark.sql.catalogImplementation"] = "in-memory".into();
-    conf["spark.sql.warehouse.dir"] = location(&scratch.path().join("warehouse")).into();
-    // Otherwise a row with too many cells would pass unseen.
-    conf["spark.sql.csv.parser.columnPruning.enabled"] = "false".into();
-    conf["spark.sql.ansi.enabled"] = "true".into();
-    for direction in ["Read", "Write"] {
-        conf[format!("spark.sql.parquet.datetimeRebaseModeIn{direction}")] = "CORRECTED".into();
-    }
-
-    // `pyspark` puts its libraries on the path, and then runs this file in place of its shell.
-    let mut command = Command::new("pyspark");
-    command.env("PYSPARK_DRIVER_PYTHON_OPTS", "driver.py").env("TMPDIR", scratch.path()).current_dir(scratch.path());
-    let mut process = Process::start(command, "spark")?;
-    process.ask(&format!("{conf}\n"))?;
-    Ok(SqlEngine::boxed(composition, &sql::SPARK, Files::new(Kind::Spark, &sql::SPARK, process, scratch)))
-}
-
-/// A local path as Spark names it.
-fn location(path: &Path) -> String {
-    format!("file://{}", path.display())
+    let session = Session::shared(&program.root, &program.settings.spark)?;
+    Ok(SqlEngine::boxed(composition, &sql::SPARK, Files::new(Kind::Spark, &sql::SPARK, session)))
 }
 
 impl Files {
-    fn new(kind: Kind, dialect: &'static Dialect, process: Process, scratch: Scratch) -> Files {
-        Files { kind, dialect, process, scratch, folders: FxHashMap::default(), count: 0 }
+    fn new(kind: Kind, dialect: &'static Dialect, session: Arc<Session>) -> Files {
+        Files { kind, dialect, session, folders: FxHashMap::default(), count: 0 }
     }
 
     /// Runs a statement that may fail, and returns whether it went through.
     fn attempt(&mut self, statement: &str) -> Result<bool> {
-        self.process.forget_messages();
+        let mut process = self.session.process();
+        process.forget_messages();
         let request = match self.kind {
             // DuckDB skips the rest of a line after a fault.
             Kind::DuckDb => format!("{statement}; SELECT '{MADE}';\n.print {DONE}\n"),
             Kind::Spark => format!("{}\n", json!(statement)),
         };
-        Ok(self.process.ask(&request)?.contains(MADE))
+        Ok(process.ask(&request)?.contains(MADE))
     }
 
     /// The statements that open a source's files, and the query of its rows.
@@ -168,7 +128,7 @@ impl Files {
 
 impl Connection for Files {
     fn execute(&mut self, statement: &str) -> Result<Ran> {
-        if self.attempt(statement)? { Ok(Ran::Done) } else { Err(self.process.fault()) }
+        if self.attempt(statement)? { Ok(Ran::Done) } else { Err(self.session.process().fault()) }
     }
 
     fn create(&self, table: &str) -> String {
@@ -178,7 +138,7 @@ impl Connection for Files {
     fn append(&mut self, layout: &Layout, rows: &Columns, is_first: bool) -> Result<()> {
         let name = self.fresh();
         let folder =
-            self.folders.entry(layout.table.clone()).or_insert_with(|| self.scratch.path().join(&name)).clone();
+            self.folders.entry(layout.table.clone()).or_insert_with(|| self.session.folder().join(&name)).clone();
         let path = folder.join(format!("{name}.parquet"));
         let written = fs::create_dir_all(&folder).and_then(|()| write_parquet(layout, rows, &mut File::create(&path)?));
         written.map_err(|error| Error::writing(&path, &error))?;
@@ -222,7 +182,7 @@ impl Connection for Files {
 
     fn fetch(&mut self, layout: &Layout, query: &str, rows: &mut Collector) -> Result<()> {
         let name = self.fresh();
-        let folder = self.scratch.path().join(&name);
+        let folder = self.session.folder().join(&name);
         let export = match self.kind {
             Kind::DuckDb => format!("COPY ({query}) TO '{name}/rows.parquet'"),
             Kind::Spark => {

@@ -9,6 +9,8 @@ pub(crate) mod process;
 mod report;
 mod rows;
 mod script;
+pub(crate) mod session;
+mod spark;
 mod sql;
 mod sqlite;
 mod worker;
@@ -135,6 +137,7 @@ pub fn run(program: &Program, options: &Options, engine: &str, monitor: &Monitor
     let program = &*exl_compile::narrowed(program);
     let graph = Graph::new(program);
     let placement = Placement::new(&graph, engine)?;
+    monitor.farm.set_engine(engine);
     let separates = |producer, consumer| placement.engine(producer) != placement.engine(consumer);
     let composition = exl_compile::sql::compose(&graph, &separates);
     let (queues, jobs): (Vec<_>, Vec<_>) = BACKENDS.iter().map(|_| std::sync::mpsc::channel()).unzip();
@@ -159,7 +162,7 @@ pub fn run(program: &Program, options: &Options, engine: &str, monitor: &Monitor
         (outcome, notes.collect::<Vec<_>>())
     });
     let outcome = outcome?;
-    let lines = report::lines(&composition, &placement, &notes, outcome.is_published);
+    let lines = report::lines(&composition, &placement, &notes, &monitor.farm, outcome.is_published);
     Ok((outcome, lines))
 }
 

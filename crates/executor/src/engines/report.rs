@@ -1,17 +1,19 @@
 //! The lines that say what ran where.
 
 use exl_mappings::Composition;
+use exl_model::expr::NodeId;
 use exl_model::names::written;
 use exl_model::settings::EMBEDDED;
 
 use super::BACKENDS;
 use super::placement::Placement;
 use super::worker::Notes;
+use crate::Farm;
 
 const NAMES_SHOWN: usize = 20;
 
 /// `notes` are those of each kind of engine.
-pub fn lines(composition: &Composition, placement: &Placement, notes: &[Notes], is_published: bool) -> Vec<String> {
+pub fn lines(composition: &Composition, placement: &Placement, notes: &[Notes], farm: &Farm, is_published: bool) -> Vec<String> {
     let mut report = Report::default();
     for (backend, notes) in BACKENDS.iter().zip(notes) {
         for (table, is_by_engine) in &notes.wrangled {
@@ -20,12 +22,19 @@ pub fn lines(composition: &Composition, placement: &Placement, notes: &[Notes], 
         }
         notes.read.iter().for_each(|source| report.add(format!("read by {}", backend.name), source));
     }
+    let on_spark = farm.called_on_spark();
+    on_spark.iter().for_each(|function| report.add("called on spark".to_owned(), function));
+    let is_on_spark = |id: &NodeId| {
+        let function = composition.graph[*id].op.user_function();
+        placement.fallbacks.contains_key(id) && function.is_some_and(|function| on_spark.contains(&function.name))
+    };
     for tgd in composition.tgds.iter().filter(|tgd| !tgd.nodes.is_empty()) {
         let heading = match placement.engine(tgd.root).map(|engine| (BACKENDS[engine].name, &notes[engine].refused)) {
             Some((engine, refused)) => match refused.get(&tgd.root) {
                 Some(reason) => format!("ran {EMBEDDED} ({engine}: {reason})"),
                 None => format!("ran on {engine}"),
             },
+            None if tgd.nodes.iter().all(is_on_spark) => "ran on spark".to_owned(),
             None => match tgd.nodes.iter().find_map(|id| placement.fallbacks.get(id)) {
                 Some(reason) => format!("ran {EMBEDDED} ({reason})"),
                 None => format!("ran {EMBEDDED}"),

@@ -3,6 +3,7 @@
 import json
 import logging
 import sys
+from typing import Any
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
@@ -14,6 +15,17 @@ def summary(error: Exception) -> str:
     return "\n".join(line[:400] for line in str(error).strip().splitlines()[:3])
 
 
+def perform(spark: SparkSession, request: str | dict[str, Any]) -> None:
+    """Runs a statement, or the function `main` of a Python program."""
+    if isinstance(request, str):
+        spark.sql(request)
+        return
+    # Under this name, Spark sends the program's functions to the executors whole.
+    names: dict[str, Any] = {"__name__": "__main__"}
+    exec(request["call"], names)  # noqa: S102
+    names["main"](spark, request["with"])
+
+
 def main() -> None:
     settings: dict[str, str] = json.loads(sys.stdin.buffer.readline())
     spark = SparkSession.builder.config(map=settings).getOrCreate()
@@ -22,7 +34,7 @@ def main() -> None:
     print("exl: done", flush=True)
     for line in sys.stdin.buffer:
         try:
-            spark.sql(json.loads(line))
+            perform(spark, json.loads(line))
             print("exl: made")
         except (PySparkException, Py4JJavaError) as error:
             print(summary(error), file=sys.stderr, flush=True)

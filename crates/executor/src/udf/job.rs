@@ -5,7 +5,6 @@
 //! for doubles, `j` for a JSON array, `e` for a traceback. A line on its standard input starts a batch, and a marked line
 //! on its standard output ends it, so nothing that a function prints can be taken for a result.
 
-use std::ffi::OsString;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -81,14 +80,14 @@ impl Job<'_> {
     }
 
     /// What the harness is given, between its folder and the script's path.
-    pub fn harness_arguments(&self) -> [OsString; 3] {
+    pub fn harness_arguments(&self) -> [&str; 3] {
         let function = self.call.function;
         let skeleton = match function.form {
             Form::Aggregate => "reduce",
             Form::Series => "series",
             Form::Map | Form::Population => "map",
         };
-        [function.name.as_str(), skeleton, function.returns.name()].map(OsString::from)
+        [function.name.as_str(), skeleton, function.returns.name()]
     }
 
     pub fn time_limit(&self) -> Duration {

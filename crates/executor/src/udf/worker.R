@@ -164,15 +164,17 @@ local(envir = new.env(parent = baseenv()), {
     })
     writeBin(reply, file.path(folder, "reply"))
     # An output that the script has diverted stays so, but for this line.
-    sink(getConnection(1))
+    is_diverted <- sink.number() > 0
+    if (is_diverted) sink(getConnection(1))
     cat("\001exl: done\001\n")
-    sink()
+    if (is_diverted) sink()
     flush(getConnection(1))
+    reply
   }
 
-  answer(load())
+  is_loaded <- length(answer(load())) == 0
   while (length(order <- readLines(orders, n = 1L)) > 0) {
     words <- strsplit(order, " ", fixed = TRUE)[[1]]
-    answer(run(words[[1]], words[[2]]))
+    if (is_loaded) answer(run(words[[1]], words[[2]]))
   }
 })

@@ -1,14 +1,14 @@
 //! One process that has loaded a script, and runs batches.
 
 use std::fs;
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::PathBuf;
-use std::process::{ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::process::{ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use exl_kernel::udf::Failure;
-use exl_model::udf::Language;
+use exl_model::udf::{Language, Script};
 
 use super::group::Group;
 use super::job::{Ending, Job, Progress};
@@ -21,8 +21,11 @@ const GLANCE: Duration = Duration::from_millis(50);
 /// How long a worker that has been dismissed may take to close its files.
 const WINDING_UP: Duration = Duration::from_secs(1);
 
+/// What is added to the time limit while the interpreter starts, so that a short limit is no trap.
+pub const STARTING: Duration = Duration::from_secs(5);
+
 /// The end of the line that follows a reply. The harnesses write the same.
-pub const DONE: &[u8] = b"\x01exl: done\x01";
+const DONE: &[u8] = b"\x01exl: done\x01";
 
 pub struct Worker {
     /// Nothing once it has been dismissed.
@@ -36,11 +39,7 @@ pub struct Worker {
 impl Worker {
     pub fn start(job: &Job) -> Result<Worker, Failure> {
         let script = job.script;
-        if !script.file.is_file() {
-            return Err(
-                Failure::new("cannot run").with_details(format!("there is no file {}", shown(&script.file).display()))
-            );
-        }
+        require_script(script)?;
         let folder = Scratch::new().map_err(|error| Failure::new("cannot run").with_details(error.cause))?;
         let (name, harness) = job.harness();
         fs::write(folder.path().join(name), harness).map_err(scratch_failure)?;
@@ -56,7 +55,7 @@ impl Worker {
         let started = Group::start(command, folder.path()).map_err(|error| start_failure(job, &error))?;
         let (group, orders, output) = started;
         let (sender, replies) = std::sync::mpsc::channel();
-        std::thread::spawn(move || listen(output, &sender));
+        std::thread::spawn(move || listen(output, || _ = sender.send(())));
         Ok(Worker { orders: Some(orders), replies, is_loaded: false, group, folder })
     }
 
@@ -102,10 +101,14 @@ impl Worker {
                 return Ending::Dropped;
             } else if progress != seen {
                 (seen, since) = (progress, Instant::now());
-            } else if since.elapsed() > job.time_limit() {
+            } else if since.elapsed() > self.time_limit(job) {
                 return Ending::TimedOut;
             }
         }
+    }
+
+    fn time_limit(&self, job: &Job) -> Duration {
+        job.time_limit().saturating_add(if self.is_loaded { Duration::ZERO } else { STARTING })
     }
 
     pub fn progress(&self) -> Progress {
@@ -131,14 +134,14 @@ impl Drop for Worker {
 }
 
 /// Passes what the worker prints on to standard error, and says when it has replied.
-fn listen(output: ChildStdout, replied: &Sender<()>) {
+pub fn listen(output: impl Read, replied: impl Fn()) {
     for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
         let before_mark = line.trim_ascii_end().strip_suffix(DONE);
         if before_mark != Some(b"") {
             _ = io::stderr().write_all(&[before_mark.unwrap_or(&line), b"\n"].concat());
         }
         if before_mark.is_some() {
-            _ = replied.send(());
+            replied();
         }
     }
 }
@@ -147,14 +150,22 @@ pub fn scratch_failure(error: io::Error) -> Failure {
     Failure::new("cannot run").with_details(format!("cannot use a temporary file: {error}"))
 }
 
+pub fn require_script(script: &Script) -> Result<(), Failure> {
+    let missing = || format!("there is no file {}", shown(&script.file).display());
+    script.file.is_file().then_some(()).ok_or_else(|| Failure::new("cannot run").with_details(missing()))
+}
+
 fn start_failure(job: &Job, error: &io::Error) -> Failure {
     let program = shown(&job.script.interpreter).display();
     let cause = match error.kind() {
         ErrorKind::NotFound => format!("there is no program `{program}`"),
         _ => format!("cannot start `{program}`: {error}"),
     };
+    missing_interpreter(job, cause)
+}
+
+pub fn missing_interpreter(job: &Job, cause: String) -> Failure {
     let (language, name) = (job.script.language.name(), &job.call.function.name);
-    Failure::new("cannot run").with_details(cause).with_help(format!(
-        "install {language}, or name it with `interpreter = \"PATH\"` under `[udf.{name}]` in exl.toml"
-    ))
+    let help = format!("install {language}, or name it with `interpreter = \"PATH\"` under `[udf.{name}]` in exl.toml");
+    Failure::new("cannot run").with_details(cause).with_help(help)
 }

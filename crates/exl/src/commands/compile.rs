@@ -1,16 +1,16 @@
 //! `exl compile`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use exl_compile::{File, Target, Unsupported, wrangle};
+use exl_compile::{File, Target, Unsupported, udf, wrangle};
 use exl_executor::Monitor;
 use exl_model::program::Program;
 
-use crate::project::{self, ProjectArgs, SelectionArgs};
+use crate::project::{self, ProjectArgs, SelectionArgs, Usage};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,7 @@ pub struct Args {
     selection: SelectionArgs,
     /// The engine to write code for
     #[arg(long, value_parser = target_parser())]
-    target: Target,
+    target: Goal,
     /// Write files into this folder, and print nothing
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -29,9 +29,16 @@ pub struct Args {
     with_inputs: bool,
 }
 
-fn target_parser() -> impl TypedValueParser<Value = Target> {
-    let names = PossibleValuesParser::new(Target::all().iter().map(|target| target.name()));
-    names.try_map(|name| Target::from_name(&name).ok_or("it is not a target"))
+#[derive(Clone, Copy)]
+enum Goal {
+    Program(Target),
+    /// Takes the user functions, and not the statements.
+    HadoopStreaming,
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Goal> {
+    let names = PossibleValuesParser::new(Target::all().iter().map(|target| target.name()).chain([udf::TARGET]));
+    names.map(|name| Target::from_name(&name).map_or(Goal::HadoopStreaming, Goal::Program))
 }
 
 /// The code of the wrangle files, then that of the cubes. A target without the former takes their rows as inputs.
@@ -49,11 +56,18 @@ fn files(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsupported
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    let Goal::Program(target) = args.target else {
+        if args.with_inputs {
+            bail!(Usage(format!("the target {} takes no `--with-inputs`", udf::TARGET)));
+        }
+        let files = super::udf::hadoop::files(&project::load_settings(&args.project)?)?;
+        return deliver(&files, args.out.as_deref()).map(|()| ExitCode::SUCCESS);
+    };
     let mut program = project::load_with_tables(&args.project, &args.selection)?;
-    if args.with_inputs && args.target.dialect().is_some() && !program.cubes.is_empty() {
+    if args.with_inputs && target.dialect().is_some() && !program.cubes.is_empty() {
         program = exl_executor::with_inputs_inline(&program, &Monitor::default())?;
     }
-    let files = match files(&program, args.target) {
+    let files = match files(&program, target) {
         Ok(files) => files,
         Err(refused) => {
             for step in refused {
@@ -65,23 +79,26 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
             return Ok(ExitCode::FAILURE);
         }
     };
-    let Some(folder) = args.out else {
-        let mut out = std::io::stdout().lock();
-        for file in &files {
-            out.write_all(file.text.as_bytes())?;
-        }
-        return Ok(ExitCode::SUCCESS);
-    };
-    std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    for file in &files {
-        let path = folder.join(&file.name);
-        std::fs::write(&path, &file.text).with_context(|| format!("cannot write {}", path.display()))?;
-        eprintln!("wrote {}", path.display());
-    }
-    if args.with_inputs {
+    deliver(&files, args.out.as_deref())?;
+    if let Some(folder) = args.out.filter(|_| args.with_inputs) {
         for path in exl_executor::write_inputs(&program, &folder.join("input"), &Monitor::default())? {
             eprintln!("wrote {}", path.display());
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Into the folder, or else to standard output.
+fn deliver(files: &[File], folder: Option<&Path>) -> anyhow::Result<()> {
+    let Some(folder) = folder else {
+        let mut out = std::io::stdout().lock();
+        return Ok(files.iter().try_for_each(|file| out.write_all(file.text.as_bytes()))?);
+    };
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    for file in files {
+        let path = folder.join(&file.name);
+        std::fs::write(&path, &file.text).with_context(|| format!("cannot write {}", path.display()))?;
+        eprintln!("wrote {}", path.display());
+    }
+    Ok(())
 }

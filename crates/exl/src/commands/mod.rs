@@ -12,4 +12,5 @@ pub mod plan;
 pub mod preview;
 pub mod run;
 pub mod test;
+pub mod udf;
 pub mod wrangle;

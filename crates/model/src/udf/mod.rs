@@ -125,6 +125,11 @@ pub enum Method {
     Zscore,
 }
 
+/// Whether EXL or the wrangling language has a function of this name, which a project cannot take.
+pub fn is_builtin(name: &str) -> bool {
+    crate::operator::find(name).is_some() || wrangle::FunctionInfo::named(name).is_some()
+}
+
 impl Language {
     pub fn of(file: &Path) -> Option<Language> {
         match file.extension()?.to_str()?.to_ascii_lowercase().as_str() {

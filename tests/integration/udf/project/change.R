@@ -1,0 +1,1 @@
+change_r <- function(values, start, frequency) c(NA, diff(values) * frequency + start[[2]])
