@@ -12,4 +12,5 @@ mod manual;
 mod run;
 mod sources;
 mod targets;
+mod udf;
 mod wrangle;

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use exl_model::Name;
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Span};
 use exl_model::settings::Settings;
 use exl_model::udf::{UserFunction, is_builtin};
-use exl_model::Name;
 use exl_syntax::lexer;
 use toml::de::DeTable;
 

@@ -26,7 +26,7 @@ impl Server {
             Some(file) => self.lines(file),
             None => {
                 let text = (span.end > 0).then(|| std::fs::read_to_string(path).ok()).flatten();
-                Lines::new(Rope::from(text.unwrap_or_default()), self.abilities.encoding)
+                Lines::new(Rope::from(text.unwrap_or_default().trim_start_matches('\u{feff}')), self.abilities.encoding)
             }
         }
     }

@@ -1,23 +1,13 @@
 //! The manual and the example projects do what they say.
 
 mod examples;
+mod folders;
 mod pages;
 mod reference;
 mod transcript;
 
-use std::fs;
-use std::path::Path;
+pub use self::folders::REPOSITORY;
+use self::folders::copy_folder;
 
-pub const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-
-fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        let copy = to.join(entry.file_name());
-        if entry.path().is_file() {
-            fs::copy(entry.path(), copy).unwrap();
-        } else if entry.file_name() != "out" && entry.file_name() != ".exl" {
-            copy_folder(&entry.path(), &copy);
-        }
-    }
-}
+/// The mark of the blocks whose commands are run.
+const CONSOLE: &str = "console";

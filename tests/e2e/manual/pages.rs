@@ -2,12 +2,14 @@
 //!
 //! Each `##` section has a scratch folder. A block marked `LANG file=NAME` is written there, the `$ exl` and `$ cat`
 //! lines of a `console` block are run there, and any other `exl` block must parse. `EXL_PAGE=name` picks one page.
+//! A block marked `console scripts` needs Python or R, so the integration tests run it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
 
-use super::{REPOSITORY, copy_folder, transcript};
+use super::folders::{REPOSITORY, copy_folder};
+use super::{CONSOLE, transcript};
 use crate::sandbox::Sandbox;
 
 struct Block {
@@ -70,7 +72,7 @@ fn sections(page: &str) -> Vec<Vec<Block>> {
 fn check_block(sandbox: &Sandbox, block: &Block) -> Result<(), String> {
     match (block.info.split_once("file="), block.info.as_str()) {
         (Some((_, name)), _) => sandbox.write(name, &block.text),
-        (None, "console") => check_console(sandbox, &block.text)?,
+        (None, CONSOLE) => check_console(sandbox, &block.text)?,
         (None, "exl") => check_syntax(&block.text)?,
         _ => {}
     }

@@ -2,8 +2,8 @@
 
 #[path = "../../e2e/targets/corpus.rs"]
 mod corpus;
-mod files;
 pub mod failures;
+mod files;
 mod postgres;
 #[path = "../../e2e/targets/random.rs"]
 mod random;
@@ -35,7 +35,7 @@ fn assert_agrees(sandbox: &Sandbox, engine: &str, selection: &[&str]) -> Vec<Str
     outcome
         .stderr
         .lines()
-        .filter(|line| ["ran ", "read by ", "wrangled "].iter().any(|start| line.starts_with(start)))
+        .filter(|line| ["ran ", "read by ", "wrangled ", "called on "].iter().any(|start| line.starts_with(start)))
         .map(str::to_owned)
         .collect()
 }

@@ -7,6 +7,7 @@ use super::failures::wait_for;
 use super::server::free_port;
 use super::{assert_agrees, assert_runs_everything, everything, files};
 use crate::sandbox::Sandbox;
+use crate::udf;
 
 /// The tables are tiny, so compiling code, for each query or in Java, would take most of the time.
 const QUICK_JAVA: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
@@ -73,7 +74,13 @@ fn a_job_runs_on_a_master_with_two_workers() {
     });
     wait_for(|| (sandbox.read("master.log").matches("Registering worker").count() >= 2).then_some(()));
     sandbox.write("exl.toml", format!("[spark]\nmaster = \"{master}\"\nscratch = \".\"{}", quick_settings()));
-    assert_eq!(assert_agrees(&sandbox, "spark", &[]), files::places("spark"));
+    udf::add_functions(&sandbox);
+    let mut expected = files::places("spark").to_vec();
+    expected[1] += ", reviews";
+    let ran = expected.pop().unwrap() + ", words_py, drift_py, change_py, words_r, drift_r, change_r";
+    expected.extend(["called on spark: change_py, change_r, drift_py, drift_r, words_py, words_r".into(), ran]);
+    assert_eq!(assert_agrees(&sandbox, "spark", &[]), expected);
+    udf::assert_results(&sandbox, "found", &["drift", "change"]);
     for worker in ["first.log", "second.log"] {
         assert!(sandbox.read(worker).contains("Asked to launch executor"), "{}", sandbox.read(worker));
     }

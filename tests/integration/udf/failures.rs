@@ -24,7 +24,10 @@ fn is_running(process: &str) -> bool {
 fn an_exception_names_the_first_bad_tuple_and_shows_the_traceback() {
     let python = "def check(v):\n    if v > 16: raise ValueError('too big')\ndef f(v):\n    check(v)\n    return v";
     let place = "failed on 18.0, at kind = \"even\", year = 2018";
-    let message = assert_fails(&with_function("map", "f.py", python, ""), &[place, "f.py\", line 4, in f", "ValueError: too big"]);
+    let message = assert_fails(
+        &with_function("map", "f.py", python, ""),
+        &[place, "f.py\", line 4, in f", "ValueError: too big"],
+    );
     assert!(!message.contains("worker.py"), "{message}");
     let r = "check <- function(v) if (v > 16) stop('too big')\nf <- function(v) {\n  check(v)\n  v\n}";
     assert_fails(&with_function("map", "f.R", r, ""), &[place, "check() at ", "f.R:3", "Error: too big"]);
@@ -47,7 +50,11 @@ fn an_exception_in_a_wrangle_file_names_the_line() {
     let sandbox = with_function("map", "f.py", "def f(v): return 1 / (v - 7)", "");
     sandbox.write("t.wrangle", "from \"x.csv\"\n\"w\" << t\"v\" -> f");
     let outcome = sandbox.fails(&["wrangle", "t.wrangle", "-o", "t.jsonl"]);
-    assert!(outcome.stderr.contains("x.csv, line 8: `f` (f.py) failed on 7 (for \"w\" in t.wrangle)"), "{}", outcome.stderr);
+    assert!(
+        outcome.stderr.contains("x.csv, line 8: `f` (f.py) failed on 7 (for \"w\" in t.wrangle)"),
+        "{}",
+        outcome.stderr
+    );
     assert!(!sandbox.path("t.jsonl").exists());
 }
 
@@ -127,7 +134,8 @@ fn nothing_is_left_however_the_run_is_ended() {
         let sandbox = with_function("map", file, script, "");
         sandbox.write("t.wrangle", "from \"x.csv\"\n\"w\" << t\"v\" -> f");
         std::fs::create_dir(sandbox.path("tmp")).unwrap();
-        let mut run = sandbox.command(arguments).env("TMPDIR", sandbox.path("tmp")).stdout(Stdio::null()).spawn().unwrap();
+        let mut run =
+            sandbox.command(arguments).env("TMPDIR", sandbox.path("tmp")).stdout(Stdio::null()).spawn().unwrap();
         let ids = written_ids(&sandbox);
         assert!(ids.len() == 2 && ids.iter().all(|id| is_running(id)));
         assert!(Command::new("kill").args(["-s", signal, &run.id().to_string()]).status().unwrap().success());

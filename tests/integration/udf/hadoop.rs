@@ -28,9 +28,15 @@ fn the_woven_pairs_give_what_a_local_run_gives() {
     std::fs::remove_dir_all(sandbox.path("udfs")).unwrap();
     let texts: String = reviews().map(|(shop, month, text)| format!("{shop}\t{month}\t{text}\r\n")).collect();
     let counts: String = expected("words").iter().rev().map(|line| line.replace(',', "\t") + "\n").collect();
-    for ((name, skeleton, _), (suffix, extension)) in SCRIPTS.into_iter().flat_map(|it| LANGUAGES.map(|language| (it, language))) {
+    for ((name, skeleton, _), (suffix, extension)) in
+        SCRIPTS.into_iter().flat_map(|it| LANGUAGES.map(|language| (it, language)))
+    {
         let input = if skeleton == "map" { &texts } else { &counts };
-        assert_eq!(lines(&streamed(&sandbox, &format!("{name}_{suffix}"), extension, input)), expected(name), "{suffix}");
+        assert_eq!(
+            lines(&streamed(&sandbox, &format!("{name}_{suffix}"), extension, input)),
+            expected(name),
+            "{suffix}"
+        );
     }
     let checked = Command::new("shellcheck").arg(sandbox.path("job/words_py-job.sh")).output().unwrap();
     assert!(checked.status.success(), "{}", String::from_utf8_lossy(&checked.stdout));
@@ -52,7 +58,9 @@ fn any_text_survives_weaving_and_positions_go_by_number() {
 
 #[test]
 fn a_failing_mapper_names_the_record() {
-    for (extension, script) in [("py", "def f(v): return 1 / v"), ("R", "f <- function(v) if (v == 0) stop('no') else 1")] {
+    for (extension, script) in
+        [("py", "def f(v): return 1 / v"), ("R", "f <- function(v) if (v == 0) stop('no') else 1")]
+    {
         let sandbox = with_function("map", &format!("f.{extension}"), script, "");
         sandbox.succeeds(&["compile", "--target", "hadoop-streaming", "--out", "job"]);
         let output = streamed(&sandbox, "f", extension, "a\t1\nb\t0\n");

@@ -2,6 +2,7 @@
 
 mod failures;
 mod hadoop;
+mod manual;
 mod values;
 
 use std::fmt::Write;
@@ -31,7 +32,8 @@ fn period(month: usize) -> String {
 
 /// The shop, the period and the text of each review, the latest first.
 fn reviews() -> impl Iterator<Item = (String, String, String)> {
-    let review = |shop, month| (format!("é{shop}"), period(month), format!("the{}", " ünï".repeat(word_count(shop, month))));
+    let review =
+        |shop, month| (format!("é{shop}"), period(month), format!("the{}", " ünï".repeat(word_count(shop, month))));
     (0..MONTHS).rev().flat_map(move |month| (0..SHOPS).map(move |shop| review(shop, month)))
 }
 
@@ -77,7 +79,10 @@ pub fn add_functions(sandbox: &Sandbox) {
     let rows: String = reviews().map(|(shop, month, text)| format!("{shop},{month},{text}\n")).collect();
     sandbox.write("reviews.csv", format!("shop,month,text\n{rows}"));
     sandbox.write("reviews.wrangle", table);
-    sandbox.write("reviews.exl", format!("cube COUNTS(shop: text, month: month, language: text) -> n from reviews\n{program}"));
+    sandbox.write(
+        "reviews.exl",
+        format!("cube COUNTS(shop: text, month: month, language: text) -> n from reviews\n{program}"),
+    );
     sandbox.write("exl.toml", settings);
 }
 
@@ -117,7 +122,8 @@ fn every_skeleton_gives_the_same_in_both_languages_with_any_number_of_workers() 
 
 #[test]
 fn workers_last_for_the_run_and_a_step_can_have_its_own_number() {
-    let script = "import os, time\ndef setup(): print('set up')\ndef f(v):\n    time.sleep(0.02)\n    return os.getpid()";
+    let script =
+        "import os, time\ndef setup(): print('set up')\ndef f(v):\n    time.sleep(0.02)\n    return os.getpid()";
     let sandbox = with_function("map", "f.py", script, "workers = 3\n[workers]\nZ = 1");
     sandbox.write("more.exl", "Z := f(X + 1)");
     assert_eq!(sandbox.succeeds(&["run"]).stderr.matches("set up").count(), 3);
@@ -134,7 +140,8 @@ fn a_function_runs_in_its_own_virtual_environment() {
     let sandbox = with_function("map", "udfs/f.py", script, "[interpreters]\npython = \".venv/bin/python\"");
     sandbox.write("udfs/helper.py", "TEN = 10");
     assert!(sandbox.fails(&["run"]).stderr.contains("there is no program `.venv/bin/python`"));
-    let made = std::process::Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(sandbox.path(".venv")).status();
+    let made =
+        std::process::Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(sandbox.path(".venv")).status();
     assert!(made.unwrap().success());
     sandbox.succeeds(&["run"]);
     assert!(sandbox.read("out/Y.csv").contains("odd,2001,10\n"));

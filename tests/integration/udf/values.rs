@@ -8,7 +8,8 @@ fn project(file: &str, script: &str, functions: &[(&str, &str, &str)], records: 
     let declared = |&(name, skeleton, returns): &(&str, &str, &str)| {
         declaration(name, skeleton, file, &format!("returns = \"{returns}\"\nworkers = 1"))
     };
-    let (settings, table) = (functions.iter().map(declared).collect::<String>(), format!("from \"in.jsonl\"\n{statements}"));
+    let (settings, table) =
+        (functions.iter().map(declared).collect::<String>(), format!("from \"in.jsonl\"\n{statements}"));
     Sandbox::new(&[("exl.toml", &settings), (file, script), ("in.jsonl", records), ("t.wrangle", &table)])
 }
 
@@ -45,7 +46,8 @@ fn only_python_takes_every_int() {
 
 #[test]
 fn a_function_is_called_once_and_only_where_its_result_is_needed() {
-    let script = "def f(v):\n    print('called', v)\n    return 12 // v\ndef map(v): return v\ndef reduce(a, b): return a * b";
+    let script =
+        "def f(v):\n    print('called', v)\n    return 12 // v\ndef map(v): return v\ndef reduce(a, b): return a * b";
     let records = "{\"n\":0,\"a\":[1,0,null]}\n{\"n\":4,\"a\":[]}\n{\"n\":5}\n{\"a\":[2,3]}\n";
     let statements = r#"where (t"n" ?? 1) != 5
         "nested" << if t"n" != 0 then t"n" -> f -> f else -1
@@ -63,8 +65,12 @@ fn a_function_is_called_once_and_only_where_its_result_is_needed() {
 #[test]
 fn try_turns_a_failure_into_null_without_shifting_other_results() {
     let records = "{\"a\":[[\"x\",\"1\"],[\"2\",\"3\"]],\"n\":\"\"}\n{\"a\":[[\"4\"]],\"n\":\"5\"}\n";
-    let statements = "\"sums\" << t\"a\" iterate try((t\".\" iterate t\".\" -> f -> toInt) -> sum)\n\"n\" << try(t\"n\" -> f)";
-    let scripts = [("f.py", "def f(v): return v + v[0]"), ("f.R", "f <- function(v) if (v == '') stop('empty') else strrep(v, 2)")];
+    let statements =
+        "\"sums\" << t\"a\" iterate try((t\".\" iterate t\".\" -> f -> toInt) -> sum)\n\"n\" << try(t\"n\" -> f)";
+    let scripts = [
+        ("f.py", "def f(v): return v + v[0]"),
+        ("f.R", "f <- function(v) if (v == '') stop('empty') else strrep(v, 2)"),
+    ];
     for (file, script) in scripts {
         let sandbox = project(file, script, &[("f", "map", "string")], records, statements);
         assert_eq!(wrangled(&sandbox), "{\"sums\":[null,55],\"n\":null}\n{\"sums\":[44],\"n\":\"55\"}\n");

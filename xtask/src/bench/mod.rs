@@ -13,6 +13,7 @@ mod formats;
 mod lake;
 mod operators;
 mod sql;
+mod udf;
 mod wrangle;
 
 use std::path::PathBuf;
@@ -55,9 +56,17 @@ pub fn execute(options: Options) -> Result<()> {
         None => shell::build_release()?,
     };
     let mut bench = Bench { options, exl, report: Report::default(), failed: Vec::new() };
-    for group in
-        [cubes::run, operators::run, formats::run, commands::run, sql::run, wrangle::run, lake::run, editor::run]
-    {
+    for group in [
+        cubes::run,
+        operators::run,
+        formats::run,
+        commands::run,
+        sql::run,
+        wrangle::run,
+        udf::run,
+        lake::run,
+        editor::run,
+    ] {
         group(&mut bench);
     }
     print!("{}", bench.report);

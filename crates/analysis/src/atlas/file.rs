@@ -56,7 +56,7 @@ fn callable(file: &File) -> Vec<(Name, &Label)> {
     });
     let mut names: Vec<_> =
         labels.flat_map(|label| [(label.text.clone(), label), (folded(&label.text), label)]).collect();
-    names.retain(|(name, _)| !crate::udf::is_builtin(name));
+    names.retain(|(name, _)| !exl_model::udf::is_builtin(name));
     names.sort_by(|one, other| one.0.cmp(&other.0));
     names.dedup_by(|one, other| one.0 == other.0);
     names

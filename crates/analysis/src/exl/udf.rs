@@ -43,12 +43,11 @@ fn misuse(at: At, call: &Call, function: &UserFunction) -> Option<Diagnostic> {
     }
     let is_plain =
         |argument: &Argument| argument.role == Role::Plain && argument.alias.is_none() && !argument.is_complete;
-    let takes_groups = matches!(function.form, Form::Aggregate | Form::Population);
     let message = format!("`{name}` is called as `{name}({})`", function.exl_parameters().join(", "));
     let error = Diagnostic::new(Code::BadArgument, at.span(), message);
     match &call.arguments[..] {
         [operand] if is_plain(operand) => None,
-        [operand, next, ..] if is_plain(operand) && takes_groups => match next.role {
+        [operand, next, ..] if is_plain(operand) && function.takes_groups() => match next.role {
             Role::GroupBy | Role::GroupExcept => None,
             Role::Plain => Some(error.with_fix("Add `group by`", vec![Edit::insert(next.span.start, "group by ")])),
             _ => Some(error),

@@ -23,10 +23,10 @@ use serde_json::json;
 use super::plain::PlainFiles;
 use super::process::{DONE, Process, Scratch};
 use super::rows::Collector;
-use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
-use super::{Backend, Engine, Ran, Sources, wrangled};
 use super::session::{MADE, Session};
 use super::spark::location;
+use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
+use super::{Backend, Engine, Ran, Sources, wrangled};
 use crate::{Error, Result};
 
 pub static DUCKDB: Backend = Backend {
@@ -42,7 +42,6 @@ pub static SPARK: Backend = Backend {
     sources: Sources::Reads,
     start: start_spark,
 };
-
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

@@ -13,7 +13,13 @@ use crate::Farm;
 const NAMES_SHOWN: usize = 20;
 
 /// `notes` are those of each kind of engine.
-pub fn lines(composition: &Composition, placement: &Placement, notes: &[Notes], farm: &Farm, is_published: bool) -> Vec<String> {
+pub fn lines(
+    composition: &Composition,
+    placement: &Placement,
+    notes: &[Notes],
+    farm: &Farm,
+    is_published: bool,
+) -> Vec<String> {
     let mut report = Report::default();
     for (backend, notes) in BACKENDS.iter().zip(notes) {
         for (table, is_by_engine) in &notes.wrangled {

@@ -43,5 +43,5 @@ def main() -> None:
 
 try:
     main()
-except Exception as error:
+except Exception as error:  # noqa: BLE001
     sys.exit(summary(error))

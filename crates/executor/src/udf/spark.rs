@@ -61,8 +61,8 @@ pub fn run(session: &Session, job: &Job, tasks: Option<usize>) -> Result<(Vec<Ve
         "starting": STARTING.as_secs(),
     });
     let answer = session.call(include_str!("spark_tasks.py"), &description).map_err(spark_failure)?;
-    let statuses: Vec<Status> = serde_json::from_str(&answer)
-        .map_err(|_| Failure::new("failed on Spark").with_details(answer.trim()))?;
+    let statuses: Vec<Status> =
+        serde_json::from_str(&answer).map_err(|_| Failure::new("failed on Spark").with_details(answer.trim()))?;
 
     let mut replies = Vec::new();
     for (task, (status, batch)) in statuses.into_iter().zip(&batches).enumerate() {

@@ -135,8 +135,8 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if isinstance(value, datetime.datetime) and value.tzinfo:
-        value = value.astimezone(datetime.timezone.utc).replace(tzinfo=None)
+    if isinstance(value, datetime.datetime) and (offset := value.utcoffset()) is not None:
+        value = value.replace(tzinfo=None) - offset
     if isinstance(value, datetime.date):
         return value.isoformat()
     if isinstance(value, dict):

@@ -16,6 +16,7 @@ use super::names::{name_at, names_in, operands_at};
 use super::{Document, head};
 use crate::project::name_location;
 use crate::types::Location;
+use crate::udf;
 use crate::wrangle::Table;
 
 /// The most statements that the search for a dimension's origin looks at.
@@ -32,6 +33,11 @@ pub(super) fn definition(document: Document, offset: usize) -> Option<Vec<Locati
     };
     let is_source = matches!(head(&chunk), Head::Cube | Head::Mapping);
     Some(match symbol {
+        Symbol::Named(Namespace::Function, name)
+            if let Some(place) = udf::definition(analysis, document.project, &name) =>
+        {
+            vec![place]
+        }
         Symbol::Named(namespace, name) => {
             let defining = document.defining(namespace, &name)?;
             let files = if is_source && defining.id == chunk.id { data(document, &chunk, None) } else { Vec::new() };

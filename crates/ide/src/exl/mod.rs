@@ -31,6 +31,7 @@ pub(crate) use self::names::names_in;
 pub(crate) use self::outline::symbol;
 use crate::language::Features;
 use crate::types::{Compiled, Completions, Fold, Highlight, Hover, InlayHint, Lens, Location, Signature, Symbol};
+use crate::udf::Callee;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Document<'a> {
@@ -53,6 +54,10 @@ impl<'a> Document<'a> {
 
     fn defining(self, namespace: Namespace, name: &str) -> Option<Chunk> {
         Some(self.analysis.chunk(self.analysis.definition(self.project, namespace, name)?))
+    }
+
+    fn callee(self, name: &str) -> Option<Callee<'a>> {
+        Callee::named(self.analysis, self.project, exl_analysis::Language::Exl, name)
     }
 
     fn meaning(self, namespace: Namespace, name: &str) -> Meaning {

@@ -26,6 +26,9 @@ pub(super) fn signature(document: Document, offset: usize) -> Option<Signature> 
         });
     }
     let name = level.function.as_ref()?;
+    if let Some(callee) = document.callee(name) {
+        return Some(callee.signature(level.position()));
+    }
     let parameters = parameters(&document.meaning(Namespace::Function, name))?;
     let documentation = documentation(document.analysis, &document.defining(Namespace::Function, name)?);
     Some(Signature {

@@ -66,9 +66,6 @@ pub(super) fn rename(
     old: &Name,
     new: &Name,
 ) -> Result<Changes, String> {
-    if namespace == Namespace::Function && analysis.user_function_span(project, old).is_some() {
-        return Err(format!("`{old}` is a user function, whose name also stands in a file of another language"));
-    }
     refuse_clash(analysis, project, namespace, Some(old), new)?;
     let mut changes = Changes::default();
     let mut is_mapping = false;

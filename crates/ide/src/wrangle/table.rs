@@ -4,17 +4,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use exl_analysis::facts::Facts;
-use exl_analysis::{Analysis, Chunk, ChunkId, FileId, WrangleFile};
+use exl_analysis::{Analysis, Chunk, ChunkId, FileId, Language, WrangleFile};
 use exl_compile::Target;
 use exl_model::Name;
 use exl_model::diagnostic::{Namespace, Span};
+use exl_syntax::wrangle::ast::Label;
 use exl_syntax::wrangle::tokens::tokens;
 
 use super::completion::Surroundings;
 use super::{Definition, Document};
 use crate::language::Features;
 use crate::types::{Compiled, Completions, Fold, Highlight, Hover, InlayHint, Lens, Location, Signature, Symbol};
-use crate::{project, ranges};
+use crate::udf::{self, Callee};
+use crate::{markdown, project, ranges};
 
 const TABLES_OFFERED: usize = 200;
 
@@ -46,6 +48,14 @@ impl<'a> Table<'a> {
         others.filter_map(|table| Some(self.analysis.chunk(table).name?.1)).collect()
     }
 
+    fn called_at(&self, offset: usize) -> Option<&Label> {
+        udf::calls(&self.analysed.syntax).find(|called| called.span.touches(offset))
+    }
+
+    fn callee(&self, name: &str) -> Option<Callee<'a>> {
+        Callee::named(self.analysis, self.analysis.project(self.chunk.file), Language::Wrangle, name)
+    }
+
     fn statements(&self) -> impl Iterator<Item = Span> {
         self.analysed.syntax.statements.iter().map(|statement| statement.span)
     }
@@ -53,7 +63,10 @@ impl<'a> Table<'a> {
 
 impl Features for Table<'_> {
     fn hover(&self, offset: usize, target: Target) -> Option<Hover> {
-        self.document().hover(offset, target)
+        let of_user_function = self.called_at(offset).and_then(|called| {
+            Some(Hover { span: called.span, markdown: markdown::sections(self.callee(&called.text)?.hover()) })
+        });
+        of_user_function.or_else(|| self.document().hover(offset, target))
     }
 
     fn completions(&self, offset: usize) -> Option<Completions> {
@@ -62,11 +75,13 @@ impl Features for Table<'_> {
             Some(Facts::Sample(source, sample)) if source.at.is_empty() => Some(&sample.record),
             _ => None,
         };
-        self.document().completions(offset, &Surroundings { tables: self.other_tables(), document })
+        let callees = Callee::all(self.analysis, self.analysis.project(self.chunk.file), Language::Wrangle);
+        let functions = callees.iter().map(Callee::completion).collect();
+        self.document().completions(offset, &Surroundings { tables: self.other_tables(), document, functions })
     }
 
     fn signature(&self, offset: usize) -> Option<Signature> {
-        self.document().signature(offset)
+        self.document().signature(offset, &|name, argument| Some(self.callee(name)?.signature(argument)))
     }
 
     fn definition(&self, offset: usize) -> Vec<Location> {
@@ -79,7 +94,10 @@ impl Features for Table<'_> {
                 Some(project::name_location(self.analysis, table))
             }
         };
-        self.document().definition(offset).and_then(location).into_iter().collect()
+        let project = self.analysis.project(self.chunk.file);
+        let of_user_function =
+            self.called_at(offset).and_then(|called| udf::definition(self.analysis, project, &called.text));
+        of_user_function.or_else(|| location(self.document().definition(offset)?)).into_iter().collect()
     }
 
     fn symbols(&self) -> Vec<Symbol> {

@@ -37,7 +37,7 @@ fn edited(text: &str, edits: &[Edit]) -> String {
 #[test]
 fn completes_from_the_data_in_unfinished_statements() {
     let record = sample().record;
-    let around = Surroundings { tables: vec!["other".into()], document: Some(&record) };
+    let around = Surroundings { tables: vec!["other".into()], document: Some(&record), functions: vec![] };
     for (fixture, expected) in [
         (r#"let "n" << 1 "a" << t"|""#, "id buyer items n"),
         (r#""a" << t"buyer.s|i" + 1"#, "id since"),
@@ -122,7 +122,8 @@ fn hints_give_types_and_signatures_count_the_piped_value() {
         hints.iter().map(|hint| hint.label.as_str()).collect::<Vec<_>>(),
         [" types from the first 1,200 records", ": double"]
     );
-    let signature = at(r#""a" << "x" -> replace("a", (|"#, |document, offset| document.signature(offset)).unwrap();
+    let signature =
+        at(r#""a" << "x" -> replace("a", (|"#, |document, offset| document.signature(offset, &|_, _| None)).unwrap();
     assert_eq!((signature.label.as_str(), signature.active), ("replace(text, old, new)", 2));
 }
 
@@ -142,8 +143,12 @@ fn every_feature_answers_at_every_point_of_typing() {
                     highlights.chain(hover).chain(renamed).all(|span| document.text.get(span.range()).is_some()),
                     "{fixture}"
                 );
-                let _ =
-                    (document.signature(offset), document.definition(offset), document.symbols(), document.actions());
+                let _ = (
+                    document.signature(offset, &|_, _| None),
+                    document.definition(offset),
+                    document.symbols(),
+                    document.actions(),
+                );
             });
         }
     }

@@ -216,10 +216,11 @@ impl UserFunction {
 
     /// What can stand between the brackets of a call in EXL.
     pub fn exl_parameters(&self) -> &'static [&'static str] {
-        match self.form {
-            Form::Map | Form::Series => &["X"],
-            Form::Aggregate | Form::Population => &["X", "[group by …]"],
-        }
+        if self.takes_groups() { &["X", "[group by …]"] } else { &["X"] }
+    }
+
+    pub fn takes_groups(&self) -> bool {
+        matches!(self.form, Form::Aggregate | Form::Population)
     }
 
     /// What can stand between the brackets of a call in a wrangle file.

@@ -64,7 +64,13 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
         read => read.with_context(|| format!("cannot read {}", shown(&path).display()))?,
     };
     let starter = starter(name, args.skeleton, args.language);
-    let gap = if old.is_empty() { "" } else if old.ends_with('\n') { "\n" } else { "\n\n" };
+    let gap = if old.is_empty() {
+        ""
+    } else if old.ends_with('\n') {
+        "\n"
+    } else {
+        "\n\n"
+    };
     let key = if name.is_ascii() { name.to_owned() } else { format!("\"{name}\"") };
     let table = format!("{gap}[udf.{key}]\nskeleton = \"{}\"\n{}", args.skeleton.name(), starter.settings);
     let table = if old.contains("\r\n") { table.replace('\n', "\r\n") } else { table };
@@ -73,7 +79,8 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     }
 
     starter.files.iter().try_for_each(|(file, text)| write_unless_present(&root.folder.join(file), text))?;
-    let appended = File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(table.as_bytes()));
+    let appended =
+        File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(table.as_bytes()));
     appended.with_context(|| format!("cannot write {}", shown(&path).display()))?;
     println!("declared `{name}` in {}", shown(&path).display());
     println!("call it as {}", usage(name, args.skeleton));

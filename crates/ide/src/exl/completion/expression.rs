@@ -23,6 +23,8 @@ pub(super) fn complete(offer: &mut Offer) {
     let level = spot.nesting.innermost();
     let starts_argument = spot.back(1) == ",";
     let has_operands = level.operator().is_some_and(|operator| level.position() >= operator.arity().0);
+    let callee = || offer.document.callee(level.function.as_ref()?);
+    let takes_groups = || callee().is_some_and(|callee| callee.function.takes_groups());
     match (spot.back(1), level.operator()) {
         ("as" | "in", _) => {}
         ("group", _) => offer.keywords(&["by", "except"]),
@@ -36,6 +38,7 @@ pub(super) fn complete(offer: &mut Offer) {
             _ if operator.takes_within() || !operator.options().is_empty() => offer.options(operator),
             _ => offer.value(),
         },
+        _ if starts_argument && !level.has_groups() && takes_groups() => offer.first_group(),
         _ => offer.value(),
     }
 }
@@ -138,6 +141,7 @@ impl Offer<'_> {
         self.cubes();
         self.indicators();
         self.definitions(Namespace::Function, |chunk, _| head(chunk) != Head::Mapping);
+        self.user_functions();
         self.operators(|operator| operator.class() != Class::Key);
         self.add([keyword("if").with_snippet("if $1 then $2 else $3")]);
     }

@@ -11,6 +11,7 @@ use crate::exl::describe::operator_documentation;
 use crate::exl::head;
 use crate::exl::keywords::{explanation, type_explanation};
 use crate::types::{Completion, Kind};
+use crate::udf::Callee;
 
 /// The path comes first, so that the rest can be completed from the data.
 const STATEMENTS: [(&str, &str); 8] = [
@@ -70,6 +71,16 @@ impl Offer<'_> {
     }
 
     /// Adds the operators that pass the test, with snippets for their arguments.
+    pub fn user_functions(&mut self) {
+        let item = |callee: Callee| {
+            let more = if callee.function.takes_groups() { "${2:, group by $3}" } else { "" };
+            self.called(callee.completion(), ["X"].into_iter(), more)
+        };
+        let callees = Callee::all(self.document.analysis, self.document.project, exl_analysis::Language::Exl);
+        let items: Vec<Completion> = callees.into_iter().map(item).collect();
+        self.add(items);
+    }
+
     pub fn operators(&mut self, test: impl Fn(&Operator) -> bool) {
         let item = |operator: &Operator| {
             let required = operator.arity().0;

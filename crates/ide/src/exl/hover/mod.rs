@@ -38,6 +38,7 @@ pub(super) fn hover(document: Document, offset: usize, target: Target) -> Option
 
 fn of_name(document: Document, chunk: &Chunk, span: Span, symbol: Symbol, target: Target) -> Option<Vec<String>> {
     Some(match symbol {
+        Symbol::Named(Namespace::Function, name) if let Some(callee) = document.callee(&name) => callee.hover(),
         Symbol::Named(namespace, name) => {
             let defined =
                 document.defining(namespace, &name).map(|chunk| definitions::describe(document, &chunk, target));

@@ -26,6 +26,8 @@ pub struct Surroundings<'a> {
     pub tables: Vec<Name>,
     /// The type of the source's documents, if it was last sampled without an `at`.
     pub document: Option<&'a Type>,
+    /// The project's own functions.
+    pub functions: Vec<Completion>,
 }
 
 /// The cursor, in terms of tokens.
@@ -64,10 +66,13 @@ impl<'a> Document<'a> {
             _ if spot.is_in_from() => source::items(&spot, around),
             _ => match spot.previous() {
                 "" | "let" => vec![],
-                "->" => functions(Some(&self.operand_type(&spot.before[..spot.before.len() - 1]).unwrap_or_default())),
+                "->" => {
+                    let piped = self.operand_type(&spot.before[..spot.before.len() - 1]).unwrap_or_default();
+                    [around.functions.clone(), functions(Some(&piped))].concat()
+                }
                 "explode" => self.arrays().map(|name| Completion::new(names::quoted(name), Kind::Field)).collect(),
                 _ if spot.before.last().is_some_and(Token::ends_operand) => after_value(&spot.before),
-                _ => self.values(&spot),
+                _ => self.values(&spot, around),
             },
         };
         if spot.opens_statement {
@@ -145,13 +150,17 @@ impl<'a> Document<'a> {
             .map(|(attribute, ..)| &attribute.name)
     }
 
-    fn values(self, spot: &Spot) -> Vec<Completion> {
+    fn values(self, spot: &Spot, around: &Surroundings) -> Vec<Completion> {
         let fields = self.fields(&spot.before, "").unwrap_or_default().into_iter().take(MAX_FIELDS);
         let selectors = fields.map(|(step, ty)| {
             let item = field(&step, &ty);
             Completion { insert: Some(format!("t\"{}\"", item.insert.as_ref().unwrap_or(&item.label))), ..item }
         });
-        selectors.chain(functions(None)).chain(keywords(&["if", "not", "true", "false", "null"])).collect()
+        selectors
+            .chain(around.functions.clone())
+            .chain(functions(None))
+            .chain(keywords(&["if", "not", "true", "false", "null"]))
+            .collect()
     }
 }
 

@@ -1,0 +1,2 @@
+# A locally weighted regression over time.
+smooth <- function(values) lowess(values, f = 0.5)$y
