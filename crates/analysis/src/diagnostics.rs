@@ -1,5 +1,9 @@
 //! A file's diagnostics: those of its chunks, and those that take the whole project to see.
 
+mod calls;
+mod cycles;
+mod pins;
+
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Place, Severity, Span};
 use exl_model::{Name, names};
 use exl_syntax::lexer;
@@ -7,16 +11,12 @@ use exl_syntax::scan::{self, Head};
 use rustc_hash::FxHashMap;
 use smol_str::StrExt;
 
-use crate::graph::shortest_way;
-use crate::meaning::Meaning;
+pub use self::pins::toml_key;
 use crate::state::{ChunkId, FileId, NameId, ProjectId, Role, State};
 use crate::{Analysis, database};
 
 /// With more statements that name something undefined, they are not searched for the cause of each `unused`.
 const SLIPS: usize = 100;
-
-/// A longer cycle shows its whole path, but points at this many statements only.
-const RELATED: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FileSpan {
@@ -105,24 +105,6 @@ impl State {
         outline.map(|outline| outline.defines.map_or(outline.span, |name| name.span)).unwrap_or_default()
     }
 
-    fn is_called_def(&self, chunk: ChunkId) -> bool {
-        let slot = &self.chunks[chunk];
-        let is_sound = || self.summary(chunk).meanings.iter().any(|(_, meaning)| matches!(meaning, Meaning::Def(_)));
-        let is_called = slot.defines.first().is_some_and(|own| !self.names[*own].mentioners.is_empty());
-        slot.role == Role::Statement(Head::Def) && is_called && !slot.is_in_ring && is_sound()
-    }
-
-    fn sole_caller(&self, def: ChunkId) -> Option<ChunkId> {
-        let [caller] = self.names[self.chunks[def].defines[0]].mentioners[..] else { return None };
-        Some(caller).filter(|caller| self.chunks[*caller].role != Role::Statement(Head::Def))
-    }
-
-    /// A statement, then the `def`s through which it uses another.
-    fn way_through_defs(&self, from: ChunkId, to: ChunkId) -> Vec<ChunkId> {
-        let is_step = |chunk: &ChunkId| *chunk == to || self.chunks[*chunk].role == Role::Statement(Head::Def);
-        shortest_way(from, to, |chunk| self.mentioned_chunks(chunk).filter(is_step).collect()).unwrap_or(vec![from])
-    }
-
     /// The definition that makes this chunk's a duplicate.
     pub(crate) fn earlier_definition(&self, chunk: ChunkId) -> Option<NameId> {
         let own = *self.chunks[chunk].defines.first()?;
@@ -137,11 +119,6 @@ impl State {
             .min_by_key(|twin| self.text_order(self.names[*twin].definitions[0]))
             .filter(|first| *first != own)
     }
-}
-
-/// Whether a mistake that shows in a `def` by itself holds for any arguments.
-fn fails_any_call(mistake: &Diagnostic) -> bool {
-    matches!(mistake.code, Code::UnknownName | Code::BadArgument)
 }
 
 struct Collector<'a> {
@@ -171,7 +148,7 @@ impl<'a> Collector<'a> {
         }
         self.is_volatile = true;
         let mut found: Vec<Diagnostic> = earlier.map(|earlier| self.duplicate(chunk, earlier)).into_iter().collect();
-        found.extend(self.cycle(chunk));
+        found.extend(state.cycle(chunk));
         found.extend(self.in_text(chunk));
         if is_unused && found.is_empty() {
             found.extend(self.unused(chunk));
@@ -199,6 +176,9 @@ impl<'a> Collector<'a> {
             let first = Place::Definition(Namespace::Function, name.clone());
             found.push(error.with_related(first, "the first definition is here"));
         }
+        if state.chunks[chunk].role == Role::Settings {
+            found.extend(self.unknown_pins(chunk));
+        }
         self.is_volatile |= !found.is_empty();
         found.into_iter().filter_map(|diagnostic| state.projects[self.project].settings.apply(diagnostic)).collect()
     }
@@ -217,54 +197,6 @@ impl<'a> Collector<'a> {
             .with_help("databases and file systems would take them for one")
         };
         error.with_related(Place::Definition(first.namespace, first.name.clone()), "the first definition is here")
-    }
-
-    /// A `def` is checked at each call, and its mistakes show there. One that would show at several shows once, in it.
-    fn in_text(&mut self, chunk: ChunkId) -> Vec<Diagnostic> {
-        let state = self.state;
-        let mut found = Vec::new();
-        for own in &state.summary(chunk).diagnostics {
-            match self.origin_in_def(own) {
-                Some((def, _)) if state.sole_caller(def).is_none() => {}
-                Some((def, original)) => {
-                    let explained = self.with_near_name(def, original.clone());
-                    let message = own.message.replace(&original.message, &explained.message);
-                    found.push(Diagnostic { message, help: explained.help, ..own.clone() });
-                }
-                None if state.is_called_def(chunk) && (state.sole_caller(chunk).is_some() || !fails_any_call(own)) => {}
-                None => found.push(self.with_near_name(chunk, own.clone())),
-            }
-        }
-        found
-    }
-
-    /// The `def` in which a mistake at a call lies, whatever the arguments, and that mistake as the `def` has it.
-    fn origin_in_def(&self, at_call: &Diagnostic) -> Option<(ChunkId, &'a Diagnostic)> {
-        let Place::Definition(Namespace::Function, name) = &at_call.related.last()?.place else { return None };
-        let cause = at_call.message.strip_prefix(&format!("in `{name}`: "))?;
-        let def = self.state.definition(self.project, Namespace::Function, name)?;
-        let original =
-            self.state.summary(def).diagnostics.iter().find(|own| own.message == cause && fails_any_call(own))?;
-        Some((def, original))
-    }
-
-    fn cycle(&self, chunk: ChunkId) -> Option<Diagnostic> {
-        let state = self.state;
-        let steps = &state.chunks[chunk].cycle;
-        let steps =
-            steps.iter().zip(steps.iter().cycle().skip(1)).flat_map(|(from, to)| state.way_through_defs(*from, *to));
-        let path: Vec<_> = steps.map(|step| &state.names[state.chunks[step].defines[0]]).collect();
-        let first = path.first()?;
-        let names: Vec<&str> = path.iter().chain([first]).map(|step| step.name.as_str()).collect();
-        let message = format!("`{}` depends on itself, in the cycle {}", first.name, names.join(" → "));
-        let mut error = Diagnostic::new(Code::Cycle, state.own_name_span(chunk), message);
-        for (step, next) in path.iter().zip(&names[1..]).skip(1).take(RELATED) {
-            error = error.with_related(
-                Place::Definition(step.namespace, step.name.clone()),
-                format!("`{}` uses `{next}`", step.name),
-            );
-        }
-        Some(error)
     }
 
     /// Nothing if an unknown name is a slip for this one, since that is one mistake.

@@ -32,7 +32,7 @@ pub mod wrangle;
 
 use std::cell::RefCell;
 
-pub use diagnostics::FileSpan;
+pub use diagnostics::{FileSpan, toml_key};
 pub use exl::{Checked, Product};
 pub use files::Language;
 pub use program::{Obstacle, Selection};

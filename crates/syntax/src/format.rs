@@ -9,7 +9,7 @@ const INDENT: &str = "    ";
 
 pub fn format(text: &str) -> String {
     let (mark, text) = text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest));
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = lexer::line_end(text);
     let mut printer = Printer { out: String::with_capacity(text.len()), newline };
     let chunks = scan::split(text);
     for (index, chunk) in chunks.iter().enumerate() {
@@ -107,6 +107,7 @@ mod tests {
     #[test]
     fn keeps_line_ends_the_byte_order_mark_and_broken_statements() {
         assert_eq!(format("\u{feff}A:=1\r\nB:=( 2+\r\nC:=3"), "\u{feff}A := 1\r\nB:=( 2+\r\nC := 3\r\n");
+        assert_eq!(format("A:=(\r \nB:=1"), "A:=(\r\rB := 1\r");
     }
 
     fn programs() -> impl Strategy<Value = String> {

@@ -156,6 +156,16 @@ fn word(text: &str) -> (Kind, usize) {
     (if names::is_reserved(&text[..length]) { Kind::Keyword } else { Kind::Name }, length)
 }
 
+/// How a text ends its lines, going by the first line that is not empty.
+pub fn line_end(text: &str) -> &'static str {
+    let text = &text[tokens(text).next().map_or(0, |first| first.start)..];
+    match text.as_bytes()[line_length(text.as_bytes())..] {
+        [b'\r', b'\n', ..] => "\r\n",
+        [b'\r', ..] => "\r",
+        _ => "\n",
+    }
+}
+
 /// The name that a name token stands for.
 pub fn name_of(token: &str) -> Name {
     normalized(token.trim_matches('`'))

@@ -68,7 +68,7 @@ fn each_diagnostic_code_has_an_example_and_a_fix() {
     let refusal = serde_json::from_str::<Code>("\"?\"").unwrap_err().to_string();
     let codes: Vec<&str> = refusal.split('`').skip(3).step_by(2).collect();
     assert!(codes.contains(&Code::Syntax.name()));
-    for code in codes.into_iter().filter(|code| *code != Code::BlockingAggregate.name()) {
+    for code in codes {
         let section = page.split("\n## ").find(|section| section.starts_with(&format!("`{code}`")));
         let section = section.unwrap_or_else(|| panic!("docs/diagnostics.md has no section on `{code}`"));
         assert!(section.contains(&format!("[{code}]")) && section.contains("0 errors, 0 warnings"), "{code}");

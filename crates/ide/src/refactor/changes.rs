@@ -58,7 +58,7 @@ pub(super) fn applied(text: &str, edits: &[Edit]) -> String {
 }
 
 pub(super) fn line_end(analysis: &Analysis, chunk: &Chunk) -> &'static str {
-    if analysis.text(chunk.file).line(0).to_string().ends_with("\r\n") { "\r\n" } else { "\n" }
+    lexer::line_end(&analysis.text(chunk.file).line(0).to_string())
 }
 
 /// Puts a line before a token of a chunk, which then opens a line too.

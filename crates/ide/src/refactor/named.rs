@@ -96,6 +96,9 @@ pub(super) fn rename(
         changes.add(&chunk, []);
     }
     rehearse(analysis, &changes, Some((namespace, old, new)))?;
+    if let Some((settings, key)) = analysis.pin(project, old).filter(|_| namespace == Namespace::Cube) {
+        changes.add(&settings, [Edit::replace(key, exl_analysis::toml_key(new))]);
+    }
     Ok(changes)
 }
 

@@ -25,7 +25,7 @@ impl Document<'_> {
             kind: ActionKind::QuickFix,
             changes: vec![FileEdits { file: self.path.to_owned(), edits }],
         };
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = exl_syntax::lexer::line_end(self.text);
         let starter = |record: &Type| {
             let lines = attributes(record).join(newline);
             Edit::replace(

@@ -8,7 +8,7 @@ const INDENT: &str = "    ";
 
 /// A broken statement stays as it is.
 pub fn format(text: &str) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = crate::lexer::line_end(text);
     let mut out = String::from(if text.starts_with('\u{feff}') { "\u{feff}" } else { "" });
     let file = super::parse(text);
     let mut statements = vec![];

@@ -1,13 +1,13 @@
 //! The formatter. Like EXL's, it settles spaces and indentation and keeps the author's line breaks.
 
 use super::tokens;
-use crate::lexer::{Kind, Token};
+use crate::lexer::{self, Kind, Token};
 
 const INDENT: &str = "    ";
 
 /// A broken statement stays as it is.
 pub fn format(text: &str) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = lexer::line_end(text);
     let mut out = String::from(if text.starts_with('\u{feff}') { "\u{feff}" } else { "" });
     let file = super::parse(text);
     let mut statements = file.statements.iter().peekable();

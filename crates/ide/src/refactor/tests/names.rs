@@ -21,6 +21,11 @@ fn a_cube_is_renamed_in_broken_statements_too() {
 }
 
 #[test]
+fn a_cube_stays_pinned_to_its_engine() {
+    renames("net pay", "[|A→`net pay`] := 1\n//- exl.toml\nengines.[A→\"net pay\"] = \"duckdb\"\n");
+}
+
+#[test]
 fn a_duplicate_is_renamed_alone() {
     renames("B", "A := 1\n[|A→B] := 2\nC := A");
 }
