@@ -85,7 +85,10 @@ fn lints_are_set_for_a_project_and_silenced_for_a_statement() {
 
 #[test]
 fn a_pin_must_name_a_cube() {
-    let sandbox = Sandbox::new(&[("main.exl", "TOTAL := 1"), ("exl.toml", "[engines]\nTOTAL = \"embedded\"\nTOTLA = \"spark\"\n")]);
+    let sandbox = Sandbox::new(&[
+        ("main.exl", "TOTAL := 1"),
+        ("exl.toml", "[engines]\nTOTAL = \"embedded\"\nTOTLA = \"spark\"\n"),
+    ]);
     assert_eq!(found(&sandbox, 1, "."), ["exl.toml:3 error unknown-name"]);
 }
 

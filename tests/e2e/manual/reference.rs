@@ -71,6 +71,8 @@ fn each_diagnostic_code_has_an_example_and_a_fix() {
     for code in codes {
         let section = page.split("\n## ").find(|section| section.starts_with(&format!("`{code}`")));
         let section = section.unwrap_or_else(|| panic!("docs/diagnostics.md has no section on `{code}`"));
-        assert!(section.contains(&format!("[{code}]")) && section.contains("0 errors, 0 warnings"), "{code}");
+        let shows_code: Vec<bool> =
+            section.split("```console").skip(1).map(|run| run.contains(&format!("[{code}]"))).collect();
+        assert_eq!(shows_code, [true, false], "`{code}` needs a run that shows it, then one that does not");
     }
 }
