@@ -9,6 +9,7 @@ mod lake;
 mod layers;
 mod lsp;
 mod manual;
+mod planning;
 mod run;
 mod sources;
 mod targets;

@@ -5,6 +5,8 @@ mod sandbox;
 
 mod editors;
 mod engines;
+mod flows;
+mod planning;
 mod statistics;
 mod udf;
 mod wrangle;

@@ -4,6 +4,7 @@ use exl_model::program::Program;
 
 use crate::script::{self, Language};
 use crate::sql::{self, Dialect};
+use crate::{kettle, vtl};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -13,11 +14,13 @@ pub enum Target {
     Spark,
     R,
     Matlab,
+    Vtl,
+    Kettle,
 }
 
 impl Target {
     pub fn all() -> &'static [Target] {
-        &[Target::Postgres, Target::DuckDb, Target::Sqlite, Target::Spark, Target::R, Target::Matlab]
+        &[Target::Postgres, Target::DuckDb, Target::Sqlite, Target::Spark, Target::R, Target::Matlab, Target::Vtl, Target::Kettle]
     }
 
     pub fn from_name(name: &str) -> Option<Target> {
@@ -32,6 +35,8 @@ impl Target {
             Target::Spark => "spark",
             Target::R => "r",
             Target::Matlab => "matlab",
+Target::Vtl => "vtl",
+Target::Kettle => "kettle",
         }
     }
 
@@ -41,6 +46,8 @@ impl Target {
             Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => "sql",
             Target::R => "r",
             Target::Matlab => "matlab",
+Target::Vtl => "vtl",
+Target::Kettle => "xml",
         }
     }
 
@@ -60,6 +67,8 @@ impl Target {
             Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => sql::comment(text),
             Target::R => Language::R.comment(text),
             Target::Matlab => Language::Matlab.comment(text),
+Target::Vtl => vtl::comment(text),
+Target::Kettle => kettle::comment(text),
         }
     }
 }
@@ -91,6 +100,8 @@ pub fn program(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsup
         Target::Spark => script(&sql::SPARK),
         Target::R => Ok(vec![script::program(program, Language::R)?]),
         Target::Matlab => Ok(vec![script::program(program, Language::Matlab)?]),
+Target::Vtl => vtl::program(program),
+Target::Kettle => kettle::program(program),
     }
 }
 
@@ -111,5 +122,7 @@ pub fn statement(program: &Program, cube: &str, target: Target) -> Result<String
         Target::Spark => sql::statement(program, cube, &sql::SPARK),
         Target::R => script::statement(program, cube, Language::R),
         Target::Matlab => script::statement(program, cube, Language::Matlab),
+Target::Vtl => vtl::statement(program, cube),
+Target::Kettle => kettle::statement(program, cube),
     }
 }

@@ -49,15 +49,27 @@ impl Format {
 
 /// Counts the bytes read, as they are on disk. Clones share the count, so another thread can watch it.
 #[derive(Clone, Debug, Default)]
-pub struct Progress(Arc<AtomicU64>);
+pub struct Progress {
+    count: Arc<AtomicU64>,
+    enough: std::ops::Range<u64>,
+}
 
 impl Progress {
+    /// Makes a [`Reader`](crate::Reader) stop between two chunks, once the count is in this range.
+    pub fn stopping_in(enough: std::ops::Range<u64>) -> Progress {
+        Progress { enough, ..Progress::default() }
+    }
+
+    pub fn has_enough(&self) -> bool {
+        self.enough.contains(&self.bytes())
+    }
+
     pub fn bytes(&self) -> u64 {
-        self.0.load(Ordering::Relaxed)
+        self.count.load(Ordering::Relaxed)
     }
 
     pub fn advance(&self, bytes: u64) {
-        self.0.fetch_add(bytes, Ordering::Relaxed);
+        self.count.fetch_add(bytes, Ordering::Relaxed);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Measures the steps of a run, and records them in the project's history.
 
 use std::hash::{BuildHasher, Hash};
+use std::path::Path;
 use std::time::{Instant, SystemTime};
 
 use exl_model::Name;
@@ -8,6 +9,8 @@ use exl_model::names::{listed, written};
 use exl_model::program::{Definition, Program};
 use exl_model::settings::EMBEDDED;
 use exl_model::step::{Activity, Step};
+use exl_model::source::Input;
+use exl_model::udf::UserFunction;
 use exl_planner::history::{self, Run};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -22,9 +25,21 @@ const LONGEST_FAILURE: usize = 2000;
 pub(crate) struct Meter {
     steps: Vec<Step>,
     positions: FxHashMap<(Activity, Name, Name), usize>,
+    /// The workers and the engine of the functions that each statement has called, which matter most to its time.
+    called: FxHashMap<Name, (Option<u32>, Name)>,
 }
 
 impl Meter {
+    pub fn take(&mut self) -> Vec<Step> {
+        let Meter { mut steps, called, .. } = std::mem::take(self);
+        for step in steps.iter_mut().filter(|step| matches!(step.activity, Activity::Read | Activity::Compute | Activity::Check)) {
+            if let Some(of_calls) = called.get(&step.name).filter(|_| step.engine == EMBEDDED) {
+                (step.workers, step.engine) = of_calls.clone();
+            }
+        }
+        steps
+    }
+
     pub fn add(&mut self, later: Step) {
         let key = (later.activity, later.name.clone(), later.engine.clone());
         let position = *self.positions.entry(key).or_insert(self.steps.len());
@@ -43,7 +58,7 @@ impl Monitor {
     pub(crate) fn measure<T>(&self, mut step: Step, work: impl FnOnce(&mut Step) -> Result<T>) -> Result<T> {
         let is_here = step.engine == EMBEDDED;
         if is_here {
-            step.workers = Some(rayon::current_num_threads() as u32);
+            step.workers = Some(threads());
             memory::restart_peak();
         }
         let started = Instant::now();
@@ -51,9 +66,18 @@ impl Monitor {
         step.micros = started.elapsed().as_micros() as u64;
         step.peak_memory = is_here.then(memory::peak);
         step.failure = outcome.as_ref().err().map(|error| shortened(&error.cause));
-        self.farm.take_steps().into_iter().chain([step]).for_each(|step| self.meter().add(step));
+        let calls = self.farm.take_steps();
+        if let Some(call) = calls.iter().max_by_key(|call| call.workers) {
+            self.meter().called.insert(step.name.clone(), (call.workers, call.engine.clone()));
+        }
+        calls.into_iter().chain([step]).for_each(|step| self.meter().add(step));
         outcome
     }
+}
+
+/// Those of the embedded engine.
+pub fn threads() -> u32 {
+    rayon::current_num_threads() as u32
 }
 
 /// Does a run and records it, whether it succeeds or not.
@@ -67,7 +91,7 @@ pub fn recorded<T>(
     let result = run();
     let nothing = Outcome::default();
     let outcome = result.as_ref().map_or(&nothing, |(outcome, _)| outcome);
-    let mut steps = std::mem::take(&mut *monitor.meter()).steps;
+    let mut steps = monitor.meter().take();
     complete(&mut steps, program, outcome);
     let run = Run {
         number: 0,
@@ -87,7 +111,7 @@ pub fn recorded<T>(
 }
 
 /// Adds what is known only of the whole run, such as the rows of a cube that an outside engine gave back.
-fn complete(steps: &mut [Step], program: &Program, outcome: &Outcome) {
+pub(crate) fn complete(steps: &mut [Step], program: &Program, outcome: &Outcome) {
     let fingerprints = fingerprints(program);
     let rows: FxHashMap<&Name, u64> = outcome.cubes.iter().map(|cube| (&cube.name, cube.rows)).collect();
     for step in steps {
@@ -98,14 +122,26 @@ fn complete(steps: &mut [Step], program: &Program, outcome: &Outcome) {
     }
 }
 
-pub(crate) fn fingerprints(program: &Program) -> FxHashMap<&Name, u32> {
+fn fingerprints(program: &Program) -> FxHashMap<&Name, u32> {
     fn of(definition: impl Hash) -> u32 {
         FxBuildHasher.hash_one(definition) as u32
     }
+    let code = |function: &UserFunction| of(function.script().and_then(|script| std::fs::read(&script.file).ok()));
+    let codes: FxHashMap<&Name, u32> = program.user_functions().into_iter().map(|it| (&it.name, code(it))).collect();
+    let of_tables = of(Vec::from_iter(program.tables.iter().flat_map(|it| it.user_functions()).map(|it| codes[&it.name])));
+    // A path changes with the parameters, and the speed only with the format.
+    let kind = |input: &Input| match input {
+        Input::File { path, .. } => of(Path::new(path).extension()),
+        Input::Wrangled(table) => of((table, of_tables)),
+        _ => 0,
+    };
     let fingerprint = |definition: &Definition| match definition {
-        // A source's path changes with its parameters, and its speed stays.
-        Definition::Source(source) => of((&source.structure, &source.filter, &source.combine)),
-        Definition::Derived(expr) => of(expr),
+        Definition::Source(source) => {
+            of((&source.structure, &source.filter, &source.combine, Vec::from_iter(source.inputs.iter().map(kind))))
+        }
+        Definition::Derived(expr) => {
+            of((expr, Vec::from_iter(expr.nodes.iter().filter_map(|it| it.op.user_function()).map(|it| codes[&it.name]))))
+        }
     };
     program.cubes.iter().map(|cube| (&cube.name, fingerprint(&cube.definition))).collect()
 }

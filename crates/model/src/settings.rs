@@ -23,8 +23,8 @@ pub struct Settings {
     /// DuckDB's own settings, such as `memory_limit`.
     pub duckdb: BTreeMap<String, Setting>,
     pub spark: Spark,
-    /// What a plan may choose from.
-    pub machines: BTreeMap<String, Machine>,
+    /// What each engine runs on, for plans to choose from.
+    pub machines: BTreeMap<Engine, Machine>,
     pub udf: BTreeMap<String, Declaration>,
     pub interpreters: Interpreters,
     /// The cubes whose user functions get another number of workers than their own.
@@ -32,7 +32,7 @@ pub struct Settings {
     pub lake: Option<crate::lake::LakeSettings>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
     Embedded,
@@ -83,12 +83,10 @@ pub struct Spark {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Machine {
-    /// The embedded one, unless it is given.
-    pub engine: Option<Engine>,
     pub cores: Option<std::num::NonZeroU16>,
     /// Of one core for one hour.
     pub price: Quantity,
-    /// The seconds before it can work, until a run has measured them.
+    /// The seconds before it can work, in place of those that runs have measured.
     pub startup: Option<Quantity>,
 }
 

@@ -3,5 +3,6 @@
 mod amount;
 pub mod history;
 pub mod knapsack;
+pub mod plan;
 
 pub use amount::Amount;

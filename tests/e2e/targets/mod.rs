@@ -2,6 +2,7 @@
 
 mod corpus;
 mod explain;
+mod flows;
 mod random;
 mod results;
 mod sql;

@@ -1,14 +1,14 @@
 //! Every engine against the embedded one.
 
 #[path = "../../e2e/targets/corpus.rs"]
-mod corpus;
+pub mod corpus;
 pub mod failures;
 mod files;
 mod postgres;
 #[path = "../../e2e/targets/random.rs"]
-mod random;
+pub mod random;
 #[path = "../../e2e/targets/results.rs"]
-mod results;
+pub mod results;
 mod scripts;
 pub mod server;
 mod spark;

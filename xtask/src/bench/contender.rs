@@ -48,6 +48,11 @@ impl Contender {
         Contender { python_module: Some(module), ..Contender::new(name, "python3", &["-c", script]) }
     }
 
+    pub fn arguments(mut self, more: &[&str]) -> Contender {
+        self.arguments.extend(more.iter().map(|&argument| argument.to_owned()));
+        self
+    }
+
     /// Sends standard output to this file.
     pub fn stdout(self, file: &str) -> Contender {
         Contender { stdout: Some(file.to_owned()), ..self }

@@ -12,6 +12,7 @@ mod editor;
 mod formats;
 mod lake;
 mod operators;
+mod planning;
 mod sql;
 mod udf;
 mod wrangle;
@@ -64,6 +65,7 @@ pub fn execute(options: Options) -> Result<()> {
         sql::run,
         wrangle::run,
         udf::run,
+        planning::run,
         lake::run,
         editor::run,
     ] {

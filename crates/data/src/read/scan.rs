@@ -42,6 +42,9 @@ struct Tasks<'a> {
 
 impl Tasks<'_> {
     fn next(&mut self, scratch: &mut Scratch) -> Result<Option<Task>> {
+        if self.progress.has_enough() {
+            return Ok(None);
+        }
         let mut is_first = false;
         loop {
             if let Some((mut opened, origin)) = self.current.take() {

@@ -128,6 +128,14 @@ pub fn wrangles(engine: &str) -> bool {
     BACKENDS.iter().any(|backend| backend.name == engine && backend.sources == Sources::Reads)
 }
 
+/// Whether this is an outside engine that can do a node's operator.
+pub(crate) fn can_compute(engine: exl_model::settings::Engine, graph: &Graph, id: NodeId) -> bool {
+    match graph[id].op.user_function().and_then(|function| function.script()) {
+        Some(_) => engine == exl_model::settings::Engine::Spark,
+        None => BACKENDS.iter().any(|backend| backend.name == engine.name() && (backend.supports)(graph, id)),
+    }
+}
+
 /// Runs a program on an engine, but for the cubes that the settings pin to another. Also says what ran where.
 pub fn run(program: &Program, options: &Options, engine: &str, monitor: &Monitor) -> Result<(Outcome, Vec<String>)> {
     let settings = &program.settings;

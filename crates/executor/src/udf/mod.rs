@@ -23,12 +23,15 @@ use rustc_hash::FxHashMap;
 use self::crew::Crew;
 use self::job::{Job, Operation};
 use crate::engines::session::Session;
+use crate::rehearsal::Sampler;
 
 /// The workers of one run. They start when they are first needed, and end when this and its `Functions` are dropped.
 #[derive(Clone, Default)]
 pub struct Farm {
     crews: Arc<Mutex<FxHashMap<Name, Arc<Crew>>>>,
     spark: Arc<Mutex<OnSpark>>,
+    /// In a rehearsal.
+    sampler: Option<Arc<Sampler>>,
 }
 
 #[derive(Default)]
@@ -42,9 +45,13 @@ struct OnSpark {
 }
 
 impl Farm {
+    pub(crate) fn sampling(sampler: Arc<Sampler>) -> Farm {
+        Farm { sampler: Some(sampler), ..Farm::default() }
+    }
+
     /// On this machine, with as many workers as each function asks for.
     pub fn functions(&self) -> Functions {
-        Functions::new(Arc::new(Caller { farm: self.clone(), workers: None, spark: None }))
+        Functions::new(Arc::new(Caller { farm: self.clone(), statement: Name::default(), workers: None, spark: None }))
     }
 
     /// For the statement of this name, which the settings may give another engine or number of workers.
@@ -52,7 +59,7 @@ impl Farm {
         let pinned = settings.engines.get(statement);
         let is_on_spark = pinned.map_or_else(|| lock(&self.spark).is_default, |engine| *engine == Engine::Spark);
         let (workers, spark) = (settings.workers.get(statement).copied(), is_on_spark.then(|| settings.spark.clone()));
-        Functions::new(Arc::new(Caller { farm: self.clone(), workers, spark }))
+        Functions::new(Arc::new(Caller { farm: self.clone(), statement: statement.into(), workers, spark }))
     }
 
     /// Only Spark runs functions. With any other engine they run on this machine.
@@ -75,6 +82,7 @@ impl Farm {
 
 struct Caller {
     farm: Farm,
+    statement: Name,
     workers: Option<NonZeroU32>,
     /// The settings of Spark, if the calls go there.
     spark: Option<Spark>,
@@ -101,6 +109,15 @@ impl Caller {
 
 impl Scripts for Caller {
     fn call<'a>(&self, call: Call<'_>, script: &Script, arena: &'a Bump) -> Result<Vec<Value<'a>>, Failure> {
+        let Some(sampler) = &self.farm.sampler else { return self.results(call, script, arena) };
+        let alone = Caller { farm: self.farm.clone(), statement: Name::default(), workers: Some(NonZeroU32::MIN), spark: None };
+        let run = |arguments: &[Value<'_>]| alone.results(Call { arguments, ..call }, script, arena);
+        sampler.call(&self.statement, call, script, &run, arena)
+    }
+}
+
+impl Caller {
+    fn results<'a>(&self, call: Call<'_>, script: &Script, arena: &'a Bump) -> Result<Vec<Value<'a>>, Failure> {
         let run = |operation: Operation, arguments: &[Value<'_>]| {
             let job = Job { call: Call { arguments, ..call }, script, operation };
             job.results(self.run(&job)?, arena)

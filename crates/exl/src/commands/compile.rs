@@ -64,10 +64,11 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         return deliver(&files, args.out.as_deref()).map(|()| ExitCode::SUCCESS);
     };
     let mut program = project::load_with_tables(&args.project, &args.selection)?;
-    if args.with_inputs && target.dialect().is_some() && !program.cubes.is_empty() {
+    // The other targets write the rows of a `values` source themselves.
+    if args.with_inputs && !matches!(target, Target::R | Target::Matlab) && !program.cubes.is_empty() {
         program = exl_executor::with_inputs_inline(&program, &Monitor::default())?;
     }
-    let files = match files(&program, target) {
+    let mut files = match files(&program, target) {
         Ok(files) => files,
         Err(refused) => {
             for step in refused {
@@ -79,8 +80,13 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
             return Ok(ExitCode::FAILURE);
         }
     };
+    let has_own_inputs = matches!(target, Target::Vtl | Target::Kettle);
+    if has_own_inputs && args.out.is_none() {
+        files.retain(|file| !file.name.ends_with(".csv") && !file.name.ends_with(".json"));
+        eprintln!("note: to be run, the program needs the separate files that `--out DIR` writes");
+    }
     deliver(&files, args.out.as_deref())?;
-    if let Some(folder) = args.out.filter(|_| args.with_inputs) {
+    if let Some(folder) = args.out.filter(|_| args.with_inputs && !has_own_inputs) {
         for path in exl_executor::write_inputs(&program, &folder.join("input"), &Monitor::default())? {
             eprintln!("wrote {}", path.display());
         }

@@ -12,6 +12,7 @@ use exl_model::step::{Activity, Step, duration, size};
 use exl_planner::history::{self, History, Run};
 use serde_json::json;
 
+use super::plan::Format;
 use super::run::view::printable;
 use crate::columns::Columns;
 use crate::project;
@@ -33,8 +34,8 @@ pub struct Args {
     /// How many runs to list
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     last: usize,
-    #[arg(long, value_enum, default_value_t = super::plan::Format::Text)]
-    format: super::plan::Format,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
@@ -50,7 +51,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let listed = &runs[position..runs.len().min(position.saturating_add(args.last.max(1)))];
     let out = &mut BufWriter::new(io::stdout().lock());
     match (args.format, listed.first()) {
-        (super::plan::Format::Json, _) => {
+        (Format::Json, _) => {
             writeln!(out, "{:#}", json!({ "runs": listed.iter().map(run_json).collect::<Vec<_>>() }))?
         }
         (_, None) => eprintln!("no run is recorded yet; `exl run` records each one"),
@@ -107,15 +108,10 @@ fn first_line(text: &str) -> &str {
 }
 
 fn write_steps(run: &Run, out: &mut impl Write) -> io::Result<()> {
-    let mut slowest: Vec<usize> = (0..run.steps.len()).collect();
-    slowest.sort_by_key(|position| {
-        (run.steps[*position].failure.is_none(), std::cmp::Reverse(run.steps[*position].micros))
-    });
-    slowest.truncate(MOST_STEPS);
-    slowest.sort_unstable();
+    let (shown, others) = with_slowest(&run.steps, |step| (step.failure.is_some(), step.micros));
     let headings = ["step", "engine", ">workers", ">rows in", ">rows out", ">bytes", ">time", ">memory", ""];
     let mut table = Columns::new(&headings);
-    for step in slowest.iter().map(|position| &run.steps[*position]) {
+    for step in shown {
         table.push([
             title(step.activity, &step.name),
             step.engine.to_string(),
@@ -130,8 +126,8 @@ fn write_steps(run: &Run, out: &mut impl Write) -> io::Result<()> {
     }
     writeln!(out, "\nrun {}:", run.number)?;
     table.write(out)?;
-    if run.steps.len() > MOST_STEPS {
-        let more = counted((run.steps.len() - MOST_STEPS) as u64, "quicker step");
+    if others > 0 {
+        let more = counted(others as u64, "quicker step");
         writeln!(out, "… and {more}, which `--format json` lists")?;
     }
     if let Some(failure) = &run.failure {
@@ -139,6 +135,15 @@ fn write_steps(run: &Run, out: &mut impl Write) -> io::Result<()> {
         failure.lines().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
     }
     Ok(())
+}
+
+/// The slowest of many steps in their own order, and the number of the others.
+pub fn with_slowest<T, K: Ord>(steps: &[T], time: impl Fn(&T) -> K) -> (Vec<&T>, usize) {
+    let mut slowest: Vec<usize> = (0..steps.len()).collect();
+    slowest.sort_by_key(|position| std::cmp::Reverse(time(&steps[*position])));
+    slowest.truncate(MOST_STEPS);
+    slowest.sort_unstable();
+    (slowest.iter().map(|position| &steps[*position]).collect(), steps.len() - slowest.len())
 }
 
 pub fn title(activity: Activity, name: &str) -> String {

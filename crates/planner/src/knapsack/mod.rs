@@ -89,7 +89,7 @@ pub fn solve(stages: &[Vec<Totals>], limits: Limits) -> Result<Choice, TooHard> 
 }
 
 fn are_reachable(stages: &[Vec<Totals>], limits: Limits) -> Result<bool, TooHard> {
-    if !limits.admit(stages.iter().map(|variants| least_of_each(variants)).fold(Totals::default(), Add::add)) {
+    if !limits.admit(stages.iter().map(least_of_each).fold(Totals::default(), Add::add)) {
         return Ok(false);
     }
     if limits.budget.is_none() || limits.max_time.is_none() {

@@ -1,21 +1,30 @@
 //! `exl plan`.
 
+mod project;
 mod table;
 mod variants;
 
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use exl_model::program::Program;
 use exl_planner::Amount;
 use exl_planner::knapsack::{Limits, Totals};
+
+use crate::project::{ProjectArgs, SelectionArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
+    project: ProjectArgs,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
     limits: LimitArgs,
     /// Choose from this table, with the columns stage, variant, time and cost, and not for a project
-    #[arg(long, value_name = "FILE")]
-    variants: PathBuf,
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["ProjectArgs", "SelectionArgs"])]
+    variants: Option<PathBuf>,
     /// Maximize the total of this column of the table, and do not minimize time
     #[arg(long, value_name = "COLUMN", requires = "variants")]
     maximize: Option<String>,
@@ -52,9 +61,31 @@ fn parse_limit(text: &str) -> Result<Amount, String> {
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let limits = args.limits.limits();
-    let totals = variants::choose(&args.variants, args.maximize.as_deref(), limits, args.format)?;
+    let totals = match &args.variants {
+        Some(path) => variants::choose(path, args.maximize.as_deref(), limits, args.format)?,
+        None => {
+            super::run::clean_up_if_interrupted()?;
+            let plan = project::choose(&crate::project::load(&args.project, &args.selection)?, limits)?;
+            let out = &mut BufWriter::new(io::stdout().lock());
+            match args.format {
+                Format::Text => project::write_text(&plan, limits, out)?,
+                Format::Json => project::write_json(&plan, limits, out)?,
+            }
+            out.flush()?;
+            plan.totals
+        }
+    };
     check(totals, limits)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Shows the program's plan, and returns the program with the settings that follow it.
+pub fn planned(program: &Program, args: &LimitArgs) -> anyhow::Result<Program> {
+    let (plan, mut planned) = (project::choose(program, args.limits())?, program.clone());
+    project::write_text(&plan, args.limits(), &mut io::stderr().lock())?;
+    check(plan.totals, args.limits())?;
+    plan.apply(&mut planned.settings);
+    Ok(planned)
 }
 
 /// Fails with what is over each limit.

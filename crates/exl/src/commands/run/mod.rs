@@ -16,6 +16,7 @@ use exl_model::settings::EMBEDDED;
 use crate::project::{self, ProjectArgs, SelectionArgs};
 
 #[derive(clap::Args)]
+#[command(mut_group("LimitArgs", |limits| limits.requires("plan")))]
 pub struct Args {
     #[command(flatten)]
     project: ProjectArgs,
@@ -30,6 +31,11 @@ pub struct Args {
     /// The engine that computes. A step that it cannot do runs embedded
     #[arg(long, default_value = EMBEDDED, value_parser = PossibleValuesParser::new(engines::names()))]
     engine: String,
+    /// Choose engines and workers as `exl plan` does, and run only if that is within the limits
+    #[arg(long, conflicts_with = "engine")]
+    plan: bool,
+    #[command(flatten)]
+    limits: super::plan::LimitArgs,
     /// Run again whenever a program or data file changes
     #[arg(long)]
     watch: bool,
@@ -40,12 +46,17 @@ fn format_parser() -> impl TypedValueParser<Value = OutputFormat> {
     PossibleValuesParser::new(OutputFormat::ALL.map(OutputFormat::name)).map(named)
 }
 
-pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+pub fn clean_up_if_interrupted() -> anyhow::Result<()> {
     const INTERRUPTED: i32 = 130;
     ctrlc::set_handler(|| {
         exl_executor::abandon_runs();
         std::process::exit(INTERRUPTED);
     })?;
+    Ok(())
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    clean_up_if_interrupted()?;
     if args.watch {
         return watch::watch(&args);
     }
@@ -54,6 +65,8 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn run(program: &Program, args: &Args) -> anyhow::Result<Outcome> {
+    let planned = args.plan.then(|| super::plan::planned(program, &args.limits)).transpose()?;
+    let program = planned.as_ref().unwrap_or(program);
     let options = Options { out: args.out.clone(), format: args.format };
     let (outcome, places) = progress::show(|monitor| {
         recorded(program, &args.engine, monitor, || engines::run(program, &options, &args.engine, monitor))
