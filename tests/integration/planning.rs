@@ -45,7 +45,12 @@ TOTAL := total(A)
 #[test]
 fn a_slow_function_is_sampled_and_then_run_on_every_core() {
     let rows: String = (0..400).map(|row| format!("{},{},1\n", row / 4, 2000 + row % 4)).collect();
-    let files = [("exl.toml", SETTINGS), ("functions.py", FUNCTIONS), ("main.exl", PROGRAM), ("a.csv", &format!("k,t,v\n{rows}"))];
+    let files = [
+        ("exl.toml", SETTINGS),
+        ("functions.py", FUNCTIONS),
+        ("main.exl", PROGRAM),
+        ("a.csv", &format!("k,t,v\n{rows}")),
+    ];
     let project = Sandbox::new(&files);
     let outcome = project.succeeds(&["plan"]);
     assert!((2..200).contains(&outcome.stderr.matches("called").count()), "{}", outcome.stderr);

@@ -20,7 +20,16 @@ pub enum Target {
 
 impl Target {
     pub fn all() -> &'static [Target] {
-        &[Target::Postgres, Target::DuckDb, Target::Sqlite, Target::Spark, Target::R, Target::Matlab, Target::Vtl, Target::Kettle]
+        &[
+            Target::Postgres,
+            Target::DuckDb,
+            Target::Sqlite,
+            Target::Spark,
+            Target::R,
+            Target::Matlab,
+            Target::Vtl,
+            Target::Kettle,
+        ]
     }
 
     pub fn from_name(name: &str) -> Option<Target> {
@@ -35,8 +44,8 @@ impl Target {
             Target::Spark => "spark",
             Target::R => "r",
             Target::Matlab => "matlab",
-Target::Vtl => "vtl",
-Target::Kettle => "kettle",
+            Target::Vtl => "vtl",
+            Target::Kettle => "kettle",
         }
     }
 
@@ -46,8 +55,8 @@ Target::Kettle => "kettle",
             Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => "sql",
             Target::R => "r",
             Target::Matlab => "matlab",
-Target::Vtl => "vtl",
-Target::Kettle => "xml",
+            Target::Vtl => "vtl",
+            Target::Kettle => "xml",
         }
     }
 
@@ -67,8 +76,8 @@ Target::Kettle => "xml",
             Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => sql::comment(text),
             Target::R => Language::R.comment(text),
             Target::Matlab => Language::Matlab.comment(text),
-Target::Vtl => vtl::comment(text),
-Target::Kettle => kettle::comment(text),
+            Target::Vtl => vtl::comment(text),
+            Target::Kettle => kettle::comment(text),
         }
     }
 }
@@ -100,8 +109,8 @@ pub fn program(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsup
         Target::Spark => script(&sql::SPARK),
         Target::R => Ok(vec![script::program(program, Language::R)?]),
         Target::Matlab => Ok(vec![script::program(program, Language::Matlab)?]),
-Target::Vtl => vtl::program(program),
-Target::Kettle => kettle::program(program),
+        Target::Vtl => vtl::program(program),
+        Target::Kettle => kettle::program(program),
     }
 }
 
@@ -122,7 +131,7 @@ pub fn statement(program: &Program, cube: &str, target: Target) -> Result<String
         Target::Spark => sql::statement(program, cube, &sql::SPARK),
         Target::R => script::statement(program, cube, Language::R),
         Target::Matlab => script::statement(program, cube, Language::Matlab),
-Target::Vtl => vtl::statement(program, cube),
-Target::Kettle => kettle::statement(program, cube),
+        Target::Vtl => vtl::statement(program, cube),
+        Target::Kettle => kettle::statement(program, cube),
     }
 }

@@ -38,7 +38,8 @@ impl Monitor {
 
     /// The size of each sampled source, and the share of it that was read.
     pub(crate) fn shares_read(&self) -> FxHashMap<Name, (u64, f64)> {
-        let share = |read: &Progress, size: u64| if read.has_enough() { read.bytes() as f64 / size as f64 } else { 1.0 };
+        let share =
+            |read: &Progress, size: u64| if read.has_enough() { read.bytes() as f64 / size as f64 } else { 1.0 };
         let sampled = self.sampled.lock().unwrap_or_else(PoisonError::into_inner);
         sampled.iter().map(|(name, read, size)| (name.clone(), (*size, share(read, *size)))).collect()
     }

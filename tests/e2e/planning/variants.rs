@@ -15,7 +15,8 @@ load,twin,4,0.7,1
 #[track_caller]
 fn chosen(table: &str, status: i32, options: &[&str]) -> String {
     let plan = json(&Sandbox::new(&[("v.csv", table)]), status, &[&["plan", "--variants", "v.csv"], options].concat());
-    let variants: Vec<_> = plan["choices"].as_array().unwrap().iter().map(|it| it["variant"].as_str().unwrap()).collect();
+    let variants: Vec<_> =
+        plan["choices"].as_array().unwrap().iter().map(|it| it["variant"].as_str().unwrap()).collect();
     assert_eq!(plan["feasible"], json!(status == 0));
     format!("{} {} {}", variants.join(" "), plan["time"], plan["cost"])
 }

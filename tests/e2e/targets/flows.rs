@@ -18,7 +18,8 @@ fn elements(xml: &str) -> Vec<(String, String)> {
             }
             Event::End(_) => {
                 let text = Some(&xml[start..before]).filter(|text| !text.contains('<'));
-                found.extend(text.map(|text| (path.join("/"), quick_xml::escape::unescape(text).unwrap().into_owned())));
+                found
+                    .extend(text.map(|text| (path.join("/"), quick_xml::escape::unescape(text).unwrap().into_owned())));
                 path.pop();
             }
             Event::Eof => return found,
@@ -49,7 +50,8 @@ fn a_kettle_job_runs_transformations_that_read_only_what_is_there() {
         let steps = at("step/name");
         let position = |name: &str| steps.iter().position(|step| *step == name).unwrap();
         assert!(steps.iter().enumerate().all(|(own, name)| position(name) == own), "{location}");
-        let hops: Vec<_> = at("order/hop/from").into_iter().map(position).zip(at("order/hop/to").into_iter().map(position)).collect();
+        let hops: Vec<_> =
+            at("order/hop/from").into_iter().map(position).zip(at("order/hop/to").into_iter().map(position)).collect();
         for (step, kind) in at("step/type").into_iter().enumerate() {
             let inputs = hops.iter().filter(|(from, to)| *to == step && *from < step).count();
             let is_fed = match kind {
@@ -59,7 +61,11 @@ fn a_kettle_job_runs_transformations_that_read_only_what_is_there() {
                 _ => inputs == 1,
             };
             // Kettle would deal the rows out among several hops.
-            assert!(is_fed && hops.iter().filter(|(from, _)| *from == step).count() <= 1, "{location}: {}", steps[step]);
+            assert!(
+                is_fed && hops.iter().filter(|(from, _)| *from == step).count() <= 1,
+                "{location}: {}",
+                steps[step]
+            );
         }
         for path in at("step/filename").into_iter().map(local) {
             assert!(written.contains(&path) || sandbox.path(&path).is_file(), "{location} reads {path}");
@@ -77,7 +83,10 @@ fn kettle_keeps_markup_and_variables_as_text() {
     let found = elements(&sandbox.read("job/1____x__y.ktr"));
     assert!(at(&found, "transformation/info/description")[0].starts_with("a <b> & \u{fffd}\n"));
     assert_eq!(at(&found, "transformation/step/fields/field/name")[0], "<k>&");
-    assert_eq!(at(&found, "transformation/step/file/name"), ["${Internal.Entry.Current.Directory}/output/%24{x}%252Fy.csv"]);
+    assert_eq!(
+        at(&found, "transformation/step/file/name"),
+        ["${Internal.Entry.Current.Directory}/output/%24{x}%252Fy.csv"]
+    );
 }
 
 #[test]

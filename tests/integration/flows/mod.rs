@@ -68,7 +68,8 @@ fn random_programs(count: u64) -> String {
 fn vtlengine_runs_every_operator_that_vtl_has() {
     // Each window takes vtlengine a tenth of a second, so series operators get only the frequencies that are hardest.
     let is_spared = |line: &str| {
-        let is_of_series = ["first(", "cum", "diff(", "moving_", "fill(", "interpolate(", "latest_run(", "trend(", "rebase("];
+        let is_of_series =
+            ["first(", "cum", "diff(", "moving_", "fill(", "interpolate(", "latest_run(", "trend(", "rebase("];
         ["DAYS", "QUARTERS", "SEMESTERS", "YEARS", "MONTHS"].iter().any(|cube| line.contains(cube))
             && is_of_series.iter().any(|call| line.contains(call))
             && !line.contains("within")

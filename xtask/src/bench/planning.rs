@@ -49,7 +49,10 @@ pub fn run(bench: &mut Bench) {
     bench.case("plan/predict-python", |case| {
         case.write("exl.toml", "[udf.churn]\nskeleton = \"map\"\nfile = \"churn.py\"\n")?;
         case.write("churn.py", FUNCTION)?;
-        case.write("main.exl", format!("{}\nCHURNED := sum(churn(SALES))", CUBES.trim().lines().next().unwrap_or_default()))?;
+        case.write(
+            "main.exl",
+            format!("{}\nCHURNED := sum(churn(SALES))", CUBES.trim().lines().next().unwrap_or_default()),
+        )?;
         predict(case, case.scaled(30_000))
     });
 }
@@ -96,7 +99,15 @@ fn write_input(case: &Case, rows: usize) -> Result<()> {
     let (mut text, mut random) = (b"shop,item,m,sold\n".to_vec(), Rng::with_seed(4));
     for row in 0..rows {
         let (series, month) = (row / 48, row % 48);
-        writeln!(text, "{},{},{}-{:02},{}", series / 500, series % 500, 2020 + month / 12, month % 12 + 1, random.u32(1..99_999))?;
+        writeln!(
+            text,
+            "{},{},{}-{:02},{}",
+            series / 500,
+            series % 500,
+            2020 + month / 12,
+            month % 12 + 1,
+            random.u32(1..99_999)
+        )?;
     }
     case.write("input.csv", text)
 }

@@ -42,7 +42,14 @@ impl Lowering<'_> {
     }
 
     /// Whether a row's series has enough of the periods in its part.
-    fn is_whole(&mut self, flow: &mut Flow, part: &[Column], time: &Column, coarse: Frequency, needs: Completeness) -> Test {
+    fn is_whole(
+        &mut self,
+        flow: &mut Flow,
+        part: &[Column],
+        time: &Column,
+        coarse: Frequency,
+        needs: Completeness,
+    ) -> Test {
         let position = self.position(flow, time);
         let count = self.window(flow, "periods", part, &position, View::Whole(Summary::Count));
         let needed = match (needs, Scalar::from(time).frequency().per_year(), coarse.per_year()) {
@@ -102,7 +109,8 @@ impl Lowering<'_> {
         let place = self.window(flow, "place", by, value, View::SoFar(Summary::Count, order));
         let count = self.window(flow, "places", by, value, View::Whole(Summary::Count));
         let wanted = binary(binary(binary(&count, Subtract, 1.0), Multiply, probability), Add, 1.0);
-        let nearness = self.add(flow, "nearness", binary(1.0, Subtract, unary(Unary::Abs, binary(&place, Subtract, wanted))));
+        let nearness =
+            self.add(flow, "nearness", binary(1.0, Subtract, unary(Unary::Abs, binary(&place, Subtract, wanted))));
         let share = self.add(flow, "share", binary(value, Multiply, binary(&nearness, Greatest, 0.0)));
         Value::unbounded(&self.group(flow, by, [("quantile_value", Summary::Sum, &share)])[0])
     }
@@ -123,8 +131,10 @@ impl Lowering<'_> {
         let varies = |low: &Column, high: &Column| compare(low, Comparison::Less, high);
         if *function == Aggregate::Corr {
             let yy = product("dy_dy", &dy, &dy);
-            let (syy, low_y, high_y) = (("sum_yy", Summary::Sum, &yy), ("least_y", Summary::Min, y), ("most_y", Summary::Max, y));
-            let [sxy, sxx, syy, low, high, low_y, high_y] = self.group(flow, by, [sxy, sxx, syy, low, high, low_y, high_y]);
+            let (syy, low_y, high_y) =
+                (("sum_yy", Summary::Sum, &yy), ("least_y", Summary::Min, y), ("most_y", Summary::Max, y));
+            let [sxy, sxx, syy, low, high, low_y, high_y] =
+                self.group(flow, by, [sxy, sxx, syy, low, high, low_y, high_y]);
             let spread = binary(unary(Unary::Sqrt, &sxx), Multiply, unary(Unary::Sqrt, &syy));
             let ratio = self.binary(flow, Divide, Value::unbounded(&sxy), Value::unbounded(spread));
             return Value::unbounded(when(Test::All(vec![varies(&low, &high), varies(&low_y, &high_y)]), ratio.scalar));

@@ -45,7 +45,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn comparison(&mut self, flow: &mut Flow, left: Scalar, comparison: Comparison, right: Scalar, truth: bool) -> Test {
+    fn comparison(
+        &mut self,
+        flow: &mut Flow,
+        left: Scalar,
+        comparison: Comparison,
+        right: Scalar,
+        truth: bool,
+    ) -> Test {
         let opposite = match comparison {
             Comparison::Equal => Comparison::NotEqual,
             Comparison::NotEqual => Comparison::Equal,
@@ -88,7 +95,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn mapped(&mut self, rows: &mut Rows, key: &KeyExpr, name: &Name, arguments: &[KeyExpr], is_required: bool) -> Column {
+    fn mapped(
+        &mut self,
+        rows: &mut Rows,
+        key: &KeyExpr,
+        name: &Name,
+        arguments: &[KeyExpr],
+        is_required: bool,
+    ) -> Column {
         let mut sought: Vec<Column> = Vec::new();
         for argument in arguments {
             let column = match self.member(rows, argument, is_required) {

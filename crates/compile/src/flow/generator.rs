@@ -69,7 +69,8 @@ pub struct Generator<'a> {
 impl<'a> Generator<'a> {
     pub fn new(composition: &'a Composition<'a>, rules: &'static Rules) -> Generator<'a> {
         let graph = composition.graph;
-        let mut generator = Generator { composition, rules, columns: FxHashMap::default(), taken: UniqueNames::default() };
+        let mut generator =
+            Generator { composition, rules, columns: FxHashMap::default(), taken: UniqueNames::default() };
         let mut taken = UniqueNames::default();
         taken.reserve("value");
         let mapped = graph.program.mappings.iter().filter_map(|it| Some(it.source.structure.as_ref()?.dims()));
@@ -163,7 +164,9 @@ impl<'a> Generator<'a> {
         let name = assertion.name.clone();
         let (purpose, notes, stored) = match assertion.is_fatal {
             true => (Purpose::Assertion, format!("The assertion {name} must hold at every key."), Vec::new()),
-            false => (Purpose::Offenders, format!("The keys at which {name} warns."), self.stored(&assertion.check.dims)),
+            false => {
+                (Purpose::Offenders, format!("The keys at which {name} warns."), self.stored(&assertion.check.dims))
+            }
         };
         Task { statement: name.clone(), name, purpose, notes, guards: lowering.guards, flow, stored }
     }
@@ -198,4 +201,3 @@ impl Rules {
 fn value_column() -> Column {
     Column { name: "value".into(), ty: None, is_key: false }
 }
-

@@ -55,7 +55,10 @@ pub enum Step {
     /// Stops the run unless every row passes, with a message that ends with the row's values of these columns.
     Require(Test, String, Vec<Column>),
     /// Adds the other flow's columns. Its keys have the names of the columns that they must equal.
-    Join { other: Box<Flow>, keeps_unmatched: bool },
+    Join {
+        other: Box<Flow>,
+        keeps_unmatched: bool,
+    },
     /// Leaves one row for each group of these keys. Without keys and rows, only a count gives a row.
     Group(Vec<Column>, Vec<(Column, Summary, Column)>),
     Window(Column, Window),
@@ -69,7 +72,10 @@ pub enum Step {
     Shift(Column, i64, Name),
     /// Leaves only the keys, and gives each series every period from its first to its last, or from the first to the
     /// last of all series. It may give more.
-    Periods { time: Column, spans_all: bool },
+    Periods {
+        time: Column,
+        spans_all: bool,
+    },
 }
 
 /// Of the values that are not null.

@@ -96,7 +96,8 @@ impl Lowering<'_> {
         }
         let size = self.add(&mut rows.flow, "size", unary(Unary::Abs, &value));
         let logarithm = self.add(&mut rows.flow, "logarithm", unary(Unary::Ln, &size));
-        let is_negative = self.add(&mut rows.flow, "is_negative", either(compare(&value, Comparison::Less, 0.0), 1.0, 0.0));
+        let is_negative =
+            self.add(&mut rows.flow, "is_negative", either(compare(&value, Comparison::Less, 0.0), 1.0, 0.0));
         let smallest = self.over(rows, "smallest", &size, so_far(Summary::Min));
         let logarithms = self.over(rows, "logarithms", &logarithm, so_far(Summary::Sum));
         let negatives = self.over(rows, "negatives", &is_negative, so_far(Summary::Sum));
@@ -160,7 +161,8 @@ impl Lowering<'_> {
 
     fn densified(&mut self, rows: &mut Along, default: f64) -> Scalar {
         let known = self.known_position(rows);
-        let ends = [("earliest", Summary::Min, Comparison::GreaterOrEqual), ("latest", Summary::Max, Comparison::LessOrEqual)];
+        let ends =
+            [("earliest", Summary::Min, Comparison::GreaterOrEqual), ("latest", Summary::Max, Comparison::LessOrEqual)];
         let inside = ends.map(|(stem, summary, comparison)| {
             compare(&rows.position, comparison, &self.window(&mut rows.flow, stem, &[], &known, View::Whole(summary)))
         });

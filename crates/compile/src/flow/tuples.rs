@@ -59,7 +59,8 @@ impl Lowering<'_> {
         if matches!(function, Unary::Negate | Unary::Abs) {
             return Value { scalar: unary(function, operand.scalar), ..operand };
         }
-        let may_be_null = operand.may_be_null || operand.may_be_infinite || matches!(function, Unary::Ln | Unary::Sqrt | Unary::Exp);
+        let may_be_null =
+            operand.may_be_null || operand.may_be_infinite || matches!(function, Unary::Ln | Unary::Sqrt | Unary::Exp);
         let scalar = unary(function, &self.settled(flow, operand));
         Value { scalar, may_be_null, may_be_infinite: function == Unary::Exp }
     }

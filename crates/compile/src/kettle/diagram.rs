@@ -77,7 +77,9 @@ impl Diagram {
         self.flush(stream);
         if pairs.iter().any(|(old, new)| old != new) || !stream.fields.iter().eq(pairs.iter().map(|(old, _)| old)) {
             self.then(stream, steps::select(&pairs));
-            let renamed = |(name, descends): &(Name, bool)| Some((pairs.iter().find(|(old, _)| old == name)?.1.clone(), *descends));
+            let renamed = |(name, descends): &(Name, bool)| {
+                Some((pairs.iter().find(|(old, _)| old == name)?.1.clone(), *descends))
+            };
             stream.order = stream.order.iter().map_while(renamed).collect();
             stream.fields = pairs.into_iter().map(|(_, new)| new).collect();
         }
@@ -86,7 +88,8 @@ impl Diagram {
     /// Returns its name, which its number makes unique.
     fn place(&mut self, step: Step, (column, lane): (usize, usize)) -> String {
         let name = format!("{} {}", self.steps.len() + 1, step.title.chars().take(40).collect::<String>().trim_end());
-        let position = element("GUI").set("xloc", ORIGIN.0 + column * SPACING.0).set("yloc", ORIGIN.1 + lane * SPACING.1);
+        let position =
+            element("GUI").set("xloc", ORIGIN.0 + column * SPACING.0).set("yloc", ORIGIN.1 + lane * SPACING.1);
         let element = element("step")
             .set_all(&[("name", &name), ("type", step.kind), ("distribute", "Y"), ("copies", "1")])
             .with(element("partitioning").set("method", "none"))
@@ -108,6 +111,12 @@ impl Diagram {
 
 pub fn notepads(notes: &str) -> Element {
     // Kettle spells the last one so.
-    let note = element("notepad").set_all(&[("note", notes), ("xloc", "20"), ("yloc", "20"), ("width", "600"), ("heigth", "80")]);
+    let note = element("notepad").set_all(&[
+        ("note", notes),
+        ("xloc", "20"),
+        ("yloc", "20"),
+        ("width", "600"),
+        ("heigth", "80"),
+    ]);
     element("notepads").with_all((!notes.is_empty()).then_some(note))
 }

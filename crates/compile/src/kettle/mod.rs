@@ -46,12 +46,14 @@ impl<'p> Paths<'p> {
     }
 
     fn document(&self, task: &Task) -> Result<String, Unsupported> {
-        let target = if task.purpose == Purpose::Offenders { path("output/checks", &task.name) } else { self.of(&task.name) };
+        let target =
+            if task.purpose == Purpose::Offenders { path("output/checks", &task.name) } else { self.of(&task.name) };
         self.document_to(task, &target)
     }
 
     fn document_to(&self, task: &Task, target: &str) -> Result<String, Unsupported> {
-        transformation::document(task, &|relation| self.of(relation), target).map_err(|what| RULES.refusal(&task.statement, what))
+        transformation::document(task, &|relation| self.of(relation), target)
+            .map_err(|what| RULES.refusal(&task.statement, what))
     }
 }
 
@@ -109,7 +111,13 @@ fn job(titles: &[String], notes: &str) -> String {
         let (x, y) = (50 + position % ENTRIES_IN_A_ROW * 150, 150 + position / ENTRIES_IN_A_ROW * 100);
         entry.set_all(&[("parallel", "N"), ("draw", "Y"), ("nr", "0")]).set("xloc", x).set("yloc", y)
     };
-    let start = element("entry").set_all(&[("name", "Start"), ("type", "SPECIAL"), ("start", "Y"), ("dummy", "N"), ("repeat", "N")]);
+    let start = element("entry").set_all(&[
+        ("name", "Start"),
+        ("type", "SPECIAL"),
+        ("start", "Y"),
+        ("dummy", "N"),
+        ("repeat", "N"),
+    ]);
     let (mut entries, mut hops, mut previous) = (vec![placed(start, 0)], Vec::new(), "Start");
     for title in titles {
         let entry = element("entry")

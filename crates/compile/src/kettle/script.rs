@@ -18,7 +18,8 @@ static HELPERS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
 });
 
 /// The words of JavaScript, and the variables that Kettle and the helpers use.
-const RESERVED: &str = "abstract arguments boolean break byte case catch char class const continue debugger default delete do
+const RESERVED: &str =
+    "abstract arguments boolean break byte case catch char class const continue debugger default delete do
     double else enum eval export extends false final finally float for function goto if implements import in instanceof
     int interface let long native new null package private protected public return short static super switch
     synchronized this throw throws transient true try typeof undefined var void volatile while with yield
@@ -27,7 +28,8 @@ const RESERVED: &str = "abstract arguments boolean break byte case catch char cl
 
 /// The name of a field that a script can use as a variable. It has no `$`, so those that have one are free.
 pub fn plain(name: &str) -> String {
-    let is_fit = |character: char| character.is_ascii_alphanumeric() || (character.is_alphabetic() && character < '\u{530}');
+    let is_fit =
+        |character: char| character.is_ascii_alphanumeric() || (character.is_alphabetic() && character < '\u{530}');
     let name: String = name.chars().map(|character| if is_fit(character) { character } else { '_' }).collect();
     let is_taken = !name.starts_with(char::is_alphabetic) || RESERVED.split_whitespace().any(|word| word == name);
     if is_taken { format!("_{name}") } else { name }
@@ -72,14 +74,21 @@ impl Script {
 
     /// What runs for each row, and what runs once before it.
     pub fn texts(&self) -> (String, String) {
-        let taken = |column: &Column| format!("{0} = exl.{1}({0});", column.name, if is_text(column.ty) { "text" } else { "number" });
-        let given = self.written.iter().filter(|column| !is_text(column.ty)).map(|it| format!("{0} = exl.orNull({0});", it.name));
+        let taken = |column: &Column| {
+            format!("{0} = exl.{1}({0});", column.name, if is_text(column.ty) { "text" } else { "number" })
+        };
+        let given = self
+            .written
+            .iter()
+            .filter(|column| !is_text(column.ty))
+            .map(|it| format!("{0} = exl.orNull({0});", it.name));
         let lines: Vec<String> = self.read.iter().map(taken).chain(self.lines.iter().cloned()).chain(given).collect();
         let text = lines.join("\n");
         let mut needed: Vec<&str> = Vec::new();
         // A helper only calls earlier ones.
         for (name, definition) in HELPERS.iter().rev() {
-            let is_used = |code: &str| code.match_indices(name).any(|(at, _)| code[at + name.len()..].starts_with(['(', '[']));
+            let is_used =
+                |code: &str| code.match_indices(name).any(|(at, _)| code[at + name.len()..].starts_with(['(', '[']));
             if is_used(&text) || needed.iter().any(|later| is_used(later)) {
                 needed.push(definition);
             }
@@ -109,12 +118,20 @@ impl Script {
                 let (test, then) = (self.test(test), self.operand(then));
                 format!("{test} ? {then} : {}", otherwise.as_ref().map_or("NaN".to_owned(), |it| self.scalar(it)))
             }
-            Scalar::FirstPresent(first, second) => format!("exl.firstPresent({}, {})", self.scalar(first), self.scalar(second)),
+            Scalar::FirstPresent(first, second) => {
+                format!("exl.firstPresent({}, {})", self.scalar(first), self.scalar(second))
+            }
             Scalar::RollUp(coarse, time) => format!("exl.rollUp({}, \"{}\")", self.scalar(time), coarse.name()),
-            Scalar::Advance(inner, steps) if inner.ty() == Some(DimType::Int) => format!("{} + {steps}", self.scalar(inner)),
-            Scalar::Advance(time, steps) => format!("exl.advance({}, {steps}, \"{}\")", self.scalar(time), time.frequency().name()),
+            Scalar::Advance(inner, steps) if inner.ty() == Some(DimType::Int) => {
+                format!("{} + {steps}", self.scalar(inner))
+            }
+            Scalar::Advance(time, steps) => {
+                format!("exl.advance({}, {steps}, \"{}\")", self.scalar(time), time.frequency().name())
+            }
             Scalar::Position(time) => format!("exl.position({}, \"{}\")", self.scalar(time), time.frequency().name()),
-            Scalar::PeriodNumber(time) => format!("exl.periodNumber({}, \"{}\")", self.scalar(time), time.frequency().name()),
+            Scalar::PeriodNumber(time) => {
+                format!("exl.periodNumber({}, \"{}\")", self.scalar(time), time.frequency().name())
+            }
             Scalar::Left(text, count) => format!("exl.left({}, {count})", self.scalar(text)),
             Scalar::Length(text) => format!("exl.size({})", self.scalar(text)),
         }
@@ -128,7 +145,9 @@ impl Script {
     fn binary(&mut self, function: Binary, left: &Scalar, right: &Scalar) -> String {
         let (a, b) = (self.operand(left), self.operand(right));
         match function {
-            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide => format!("{a} {} {b}", function.name()),
+            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide => {
+                format!("{a} {} {b}", function.name())
+            }
             Binary::Power => format!("exl.power({a}, {b})"),
             Binary::Log => format!("exl.ln({b}) / exl.ln({a})"),
             Binary::Least => format!("Math.min({a}, {b})"),
@@ -153,7 +172,11 @@ impl Script {
                 }
             }
             Test::In(key, members) => {
-                format!("[{}].indexOf({}) >= 0", members.iter().map(member).collect::<Vec<_>>().join(", "), self.scalar(key))
+                format!(
+                    "[{}].indexOf({}) >= 0",
+                    members.iter().map(member).collect::<Vec<_>>().join(", "),
+                    self.scalar(key)
+                )
             }
             Test::Present(column) if is_text(column.ty) => format!("{} !== null", self.column(column)),
             Test::Present(column) => format!("!isNaN({})", self.column(column)),

@@ -63,16 +63,27 @@ pub fn read(relation: &str, path: &str, columns: &[(Name, Option<DimType>)]) -> 
 }
 
 pub fn write(relation: &str, path: &str, columns: &[(Name, Option<DimType>)]) -> Step {
-    let file = element("file").set("name", location(path)).set_all(&[("extention", ""), ("append", "N"), ("splitevery", "0")]);
+    let file =
+        element("file").set("name", location(path)).set_all(&[("extention", ""), ("append", "N"), ("splitevery", "0")]);
     let settings = settings()
         .set_all(&[("separator", ","), ("enclosure", "\""), ("enclosure_forced", "Y"), ("enclosure_fix_disabled", "N")])
-        .set_all(&[("header", "Y"), ("footer", "N"), ("format", "UNIX"), ("compression", "None"), ("encoding", "UTF-8")])
+        .set_all(&[
+            ("header", "Y"),
+            ("footer", "N"),
+            ("format", "UNIX"),
+            ("compression", "None"),
+            ("encoding", "UTF-8"),
+        ])
         .set("create_parent_folder", "Y");
     step("TextFileOutput", format!("Write {relation}"), settings.with(file).with(untrimmed(columns)))
 }
 
 pub fn one_row(column: &Column) -> Step {
-    step("RowGenerator", "One row", settings().with(fields([typed(&column.name, None).set("nullif", 1)])).set("limit", 1))
+    step(
+        "RowGenerator",
+        "One row",
+        settings().with(fields([typed(&column.name, None).set("nullif", 1)])).set("limit", 1),
+    )
 }
 
 /// `present` are the fields that reach it.
@@ -82,8 +93,10 @@ pub fn script(script: &Script, present: &[Name]) -> Step {
         element("jsScript").set("jsScript_type", kind).set("jsScript_name", name).set("jsScript_script", text)
     };
     let scripts = element("jsScripts").with(text(0, "Each row", for_each_row)).with(text(1, "Helper functions", first));
-    let written = |it: &Column| typed(&it.name, it.ty).set("rename", &it.name).flag("replace", present.contains(&it.name));
-    let title = if script.written.is_empty() { "Test rows".to_owned() } else { format!("Compute {}", names(&script.written)) };
+    let written =
+        |it: &Column| typed(&it.name, it.ty).set("rename", &it.name).flag("replace", present.contains(&it.name));
+    let title =
+        if script.written.is_empty() { "Test rows".to_owned() } else { format!("Compute {}", names(&script.written)) };
     let settings = settings().set_all(&[("compatible", "N"), ("optimizationLevel", "9")]).with(scripts);
     step("ScriptValueMod", title, settings.with(fields(script.written.iter().map(written))))
 }
@@ -97,10 +110,18 @@ pub fn select(pairs: &[(Name, Name)]) -> Step {
 /// Takes each field, and whether it descends.
 pub fn sort(by: &[(Name, bool)]) -> Step {
     let order = |(name, descends): &(Name, bool)| {
-        field(name).flag("ascending", !descends).set_all(&[("case_sensitive", "Y"), ("collator_enabled", "N"), ("presorted", "N")])
+        field(name).flag("ascending", !descends).set_all(&[
+            ("case_sensitive", "Y"),
+            ("collator_enabled", "N"),
+            ("presorted", "N"),
+        ])
     };
-    let settings = settings()
-        .set_all(&[("directory", TEMPORARY_FOLDER), ("prefix", "sort"), ("sort_size", "1000000"), ("unique_rows", "N")]);
+    let settings = settings().set_all(&[
+        ("directory", TEMPORARY_FOLDER),
+        ("prefix", "sort"),
+        ("sort_size", "1000000"),
+        ("unique_rows", "N"),
+    ]);
     let title = format!("Sort by {}", by.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", "));
     step("SortRows", title, settings.with(fields(by.iter().map(order))))
 }
@@ -141,7 +162,11 @@ pub fn group(by: &[Column], summaries: &[(Column, Summary, Column)], keeps_rows:
 /// Keeps the first of the sorted rows that have the same keys.
 pub fn first_of_each(keys: &[Name]) -> Step {
     let keys = keys.iter().map(|key| field(key).set("case_insensitive", "N"));
-    step("Unique", "First of each key", settings().set_all(&[("count_rows", "N"), ("reject_duplicate_row", "N")]).with(fields(keys)))
+    step(
+        "Unique",
+        "First of each key",
+        settings().set_all(&[("count_rows", "N"), ("reject_duplicate_row", "N")]).with(fields(keys)),
+    )
 }
 
 /// Follows each row with so many copies, numbered from 1 where the row itself has 0.

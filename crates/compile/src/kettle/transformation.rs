@@ -29,7 +29,9 @@ pub fn document(task: &Task, source: &dyn Fn(&Name) -> String, target: &str) -> 
         stream.script.assign(&Column { ty: Some(DimType::Text), ..value.clone() }, &text);
         guard_results(&mut stream, target, keys.iter().map(|(key, _)| key), "guarded");
         let headings = stored_fields(task.stored.iter().map(|(column, heading)| (column, heading)))?;
-        builder.diagram.select(&mut stream, task.stored.iter().map(|(it, heading)| (it.name.clone(), heading.clone())).collect());
+        builder
+            .diagram
+            .select(&mut stream, task.stored.iter().map(|(it, heading)| (it.name.clone(), heading.clone())).collect());
         builder.diagram.then(&mut stream, steps::write(&task.name, target, &headings));
     }
     builder.diagram.flush(&mut stream);
@@ -84,7 +86,7 @@ impl Builder<'_> {
             Start::Read(relation, headings) => {
                 let fields = stored_fields(columns.iter().zip(headings))?;
                 let path = (self.source)(relation);
-let mut stream = self.diagram.begin(steps::read(relation, &path, &fields), headings.clone());
+                let mut stream = self.diagram.begin(steps::read(relation, &path, &fields), headings.clone());
                 self.diagram.select(&mut stream, headings.iter().cloned().zip(names(columns)).collect());
                 if let Some(value) = columns.last().filter(|value| value.ty.is_none()) {
                     stream.script.convert(value);
@@ -239,10 +241,20 @@ let mut stream = self.diagram.begin(steps::read(relation, &path, &fields), headi
         let place = spare("position", None);
         stream.script.assign(&place, &position);
         let series: Vec<Column> = keys.iter().filter(|key| *key != time).cloned().collect();
-        self.group(stream, &series, &[(from.clone(), Summary::Min, place.clone()), (to.clone(), Summary::Max, place)], false);
+        self.group(
+            stream,
+            &series,
+            &[(from.clone(), Summary::Min, place.clone()), (to.clone(), Summary::Max, place)],
+            false,
+        );
         if spans_all {
             let [earliest, latest] = ["earliest", "latest"].map(|name| spare(name, None));
-            self.group(stream, &[], &[(earliest.clone(), Summary::Min, from), (latest.clone(), Summary::Max, to)], true);
+            self.group(
+                stream,
+                &[],
+                &[(earliest.clone(), Summary::Min, from), (latest.clone(), Summary::Max, to)],
+                true,
+            );
             (from, to) = (earliest, latest);
         }
         let [copies, number] = ["copies", "copy"].map(|name| spare(name, Some(DimType::Int)));
@@ -251,6 +263,8 @@ let mut stream = self.diagram.begin(steps::read(relation, &path, &fields), headi
         self.diagram.then(stream, steps::repeat(&copies.name, &number.name));
         stream.fields.push(number.name.clone());
         let (start, steps) = (stream.script.column(&from), stream.script.column(&number));
-        stream.script.assign(time, &format!("exl.periodAt({start} + {steps}, \"{}\")", Scalar::from(time).frequency().name()));
+        stream
+            .script
+            .assign(time, &format!("exl.periodAt({start} + {steps}, \"{}\")", Scalar::from(time).frequency().name()));
     }
 }

@@ -61,7 +61,8 @@ impl Expressions {
             // `dateadd` takes only a constant number of days.
             let weekday = self.set_apart(format!("mod({}, 7)", day_number(&anchor)));
             let case = |day: i64| format!("if {weekday} = {day} then dateadd({anchor}, {}, \"D\") else ", 3 - day);
-            let thursday = self.set_apart(format!("{}dateadd({anchor}, -3, \"D\")", (0..6).map(case).collect::<String>()));
+            let thursday =
+                self.set_apart(format!("{}dateadd({anchor}, -3, \"D\")", (0..6).map(case).collect::<String>()));
             anchor = format!("cast({thursday}, time_period)");
         }
         Ok(period_of(&anchor, coarse))
@@ -84,7 +85,9 @@ impl Expressions {
             (Frequency::Week, _) => (format!("({} - 3) / 7", day_number(&anchor)), Binding::Product),
             (_, None) => (day_number(&anchor), Binding::Atom),
             (_, Some(1)) => (format!("getyear({anchor})"), Binding::Atom),
-            (_, Some(per_year)) => (format!("getyear({anchor}) * {per_year} + {}", self.period_number(time)?), Binding::Sum),
+            (_, Some(per_year)) => {
+                (format!("getyear({anchor}) * {per_year} + {}", self.period_number(time)?), Binding::Sum)
+            }
         })
     }
 

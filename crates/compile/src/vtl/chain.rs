@@ -34,7 +34,8 @@ impl Chain {
     }
 
     pub fn renamed<'a>(self, pairs: impl Iterator<Item = (&'a Name, &'a Name)>) -> Result<Chain> {
-        let pairs = pairs.filter(|(old, new)| old != new).map(|(old, new)| Ok(format!("{} to {}", name(old)?, name(new)?)));
+        let pairs =
+            pairs.filter(|(old, new)| old != new).map(|(old, new)| Ok(format!("{} to {}", name(old)?, name(new)?)));
         let pairs = pairs.collect::<Result<Vec<_>>>()?;
         Ok(if pairs.is_empty() { self } else { self.with(format!("rename {}", pairs.join(", "))) })
     }
@@ -46,7 +47,8 @@ pub fn without_other_keys(chain: Chain, keys: &[Column], measures: &[Column]) ->
 }
 
 pub fn aggr<'a>(summaries: impl Iterator<Item = (&'a Column, Summary, &'a Column)>, by: &[Column]) -> String {
-    let items = summaries.map(|(to, how, of)| format!("{} := {}({})", column(&to.name), function(how), column(&of.name)));
+    let items =
+        summaries.map(|(to, how, of)| format!("{} := {}({})", column(&to.name), function(how), column(&of.name)));
     let groups = if by.is_empty() { String::new() } else { format!(" group by {}", listed(by)) };
     format!("aggr {}{groups}", items.collect::<Vec<_>>().join(", "))
 }
@@ -66,8 +68,12 @@ fn function(summary: Summary) -> &'static str {
 
 pub fn analytic(result: &Column, Window { of, view, .. }: &Window, partition: &str) -> String {
     let of = column(&of.name);
-    let ordered = |order: &Order| format!("order by {}{}", column(&order.by.name), if order.is_descending { " desc" } else { "" });
-    let since = |order: &Order, start: &str| format!("{} data points between {start} preceding and current data point", ordered(order));
+    let ordered = |order: &Order| {
+        format!("order by {}{}", column(&order.by.name), if order.is_descending { " desc" } else { "" })
+    };
+    let since = |order: &Order, start: &str| {
+        format!("{} data points between {start} preceding and current data point", ordered(order))
+    };
     let (call, rows) = match view {
         View::Whole(summary) => (format!("{}({of} ", function(*summary)), String::new()),
         View::SoFar(summary, order) => (format!("{}({of} ", function(*summary)), since(order, "unbounded")),

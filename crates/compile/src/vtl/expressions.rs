@@ -76,7 +76,9 @@ impl Expressions {
                 let otherwise = otherwise.as_deref().map_or(Ok("null".to_owned()), |it| self.scalar(it))?;
                 return Ok((format!("if {condition} then {then} else {otherwise}"), Binding::If));
             }
-            Scalar::FirstPresent(first, second) => format!("nvl({}, {})", self.argument(first)?, self.argument(second)?),
+            Scalar::FirstPresent(first, second) => {
+                format!("nvl({}, {})", self.argument(first)?, self.argument(second)?)
+            }
             Scalar::RollUp(coarse, time) => self.rolled_up(*coarse, time)?,
             Scalar::Advance(inner, steps) if inner.ty() == Some(DimType::Int) => {
                 return Ok((format!("{} + {steps}", self.argument(inner)?), Binding::Sum));
@@ -93,7 +95,8 @@ impl Expressions {
     fn unary(&mut self, function: Unary, inner: &Scalar) -> Result<(String, Binding)> {
         let x = self.operand(inner, if function == Unary::Abs { Binding::Or } else { Binding::Atom })?;
         // VTL's own `floor` and `ceil` give integers, which have a smaller range.
-        let whole = |beyond, back| format!("if trunc({x}, 0) {beyond} {x} then trunc({x}, 0) {back} 1 else trunc({x}, 0)");
+        let whole =
+            |beyond, back| format!("if trunc({x}, 0) {beyond} {x} then trunc({x}, 0) {back} 1 else trunc({x}, 0)");
         let argument = match function {
             Unary::Negate if x.starts_with('-') => return Ok((format!("-({x})"), Binding::Atom)),
             Unary::Negate => return Ok((format!("-{x}"), Binding::Atom)),
@@ -109,19 +112,27 @@ impl Expressions {
 
     fn binary(&mut self, function: Binary, left: &Scalar, right: &Scalar) -> Result<(String, Binding)> {
         let is_sum = matches!(function, Binary::Add | Binary::Subtract);
-        let [left_binding, right_binding] = if is_sum { [Binding::Sum, Binding::Product] } else { [Binding::Product, Binding::Atom] };
+        let [left_binding, right_binding] =
+            if is_sum { [Binding::Sum, Binding::Product] } else { [Binding::Product, Binding::Atom] };
         let (a, b) = (self.operand(left, left_binding)?, self.operand(right, right_binding)?);
-        let [left, right] = [left, right].map(|side| if let Scalar::Number(number) = side { Some(*number) } else { None });
+        let [left, right] =
+            [left, right].map(|side| if let Scalar::Number(number) = side { Some(*number) } else { None });
         Ok(match function {
-            Binary::Divide if right.is_none() => (format!("{a} / {}", self.only_if(format!("{b} <> 0"), &b)), Binding::Product),
-            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide => (format!("{a} {} {b}", function.name()), left_binding),
+            Binary::Divide if right.is_none() => {
+                (format!("{a} / {}", self.only_if(format!("{b} <> 0"), &b)), Binding::Product)
+            }
+            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide => {
+                (format!("{a} {} {b}", function.name()), left_binding)
+            }
             Binary::Power => {
                 let base = match right {
                     _ if left.is_some() => a,
                     Some(power) if power.fract() == 0.0 && power >= 0.0 => a,
                     Some(power) if power.fract() == 0.0 => self.only_if(format!("{a} <> 0"), &a),
                     Some(power) => self.only_if(format!("{a} {} 0", if power > 0.0 { ">=" } else { ">" }), &a),
-                    None => self.only_if(format!("{a} > 0 or {a} = 0 and {b} >= 0 or {a} < 0 and {b} = trunc({b}, 0)"), &a),
+                    None => {
+                        self.only_if(format!("{a} > 0 or {a} = 0 and {b} >= 0 or {a} < 0 and {b} = trunc({b}, 0)"), &a)
+                    }
                 };
                 (format!("power({base}, {b})"), Binding::Atom)
             }
@@ -133,7 +144,10 @@ impl Expressions {
             Binary::Greatest => (format!("if {a} >= {b} then {a} else if {a} < {b} then {b} else null"), Binding::If),
             // VTL does not say which way its own rounds a half.
             Binary::Round => {
-                let (scale, half) = (number(10f64.powf(right.unwrap_or_default())), self.set_apart(format!("if {a} < 0 then -0.5 else 0.5")));
+                let (scale, half) = (
+                    number(10f64.powf(right.unwrap_or_default())),
+                    self.set_apart(format!("if {a} < 0 then -0.5 else 0.5")),
+                );
                 (format!("trunc({a} * {scale} + {half}, 0) / {scale}"), Binding::Product)
             }
         })

@@ -24,7 +24,7 @@ pub struct DataSet<'p> {
 /// `taken` holds the names of the program's cubes.
 pub fn data_sets<'p>(program: &'p Program, taken: &mut UniqueNames) -> Vec<DataSet<'p>> {
     let data_set = |mut input: Input<'p>| {
-        let name = identifier(&input.relation, taken);
+        let name = if input.relation == "value" { taken.numbered("value") } else { identifier(&input.relation, taken) };
         input.path = format!("input/{name}.csv");
         let (headings, mut taken) = (input.headings(), UniqueNames::default());
         headings.iter().for_each(|heading| _ = taken.reserve(heading));
@@ -57,7 +57,8 @@ impl DataSet<'_> {
         let measure = self.input.source.structure.as_ref().and_then(|structure| structure.measure.ty);
         let dims = self.input.dims();
         let kinds = dims.iter().map(|dimension| (Some(dimension.ty), "Identifier")).chain([(measure, "Measure")]);
-        let components: Vec<Value> = self.components.iter().zip(kinds).map(|(name, (ty, role))| component(name, ty, role)).collect();
+        let components: Vec<Value> =
+            self.components.iter().zip(kinds).map(|(name, (ty, role))| component(name, ty, role)).collect();
         json!({ "name": self.name, "DataStructure": components })
     }
 }

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 /// Fails with a description of what VTL cannot spell.
 pub type Result<T> = std::result::Result<T, String>;
 
-static KEYWORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| include_str!("keywords.txt").split_whitespace().collect());
+static KEYWORDS: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| include_str!("keywords.txt").split_whitespace().collect());
 
 /// Engines pass a component's name on to SQL and the like, where punctuation is not safe even in quotes.
 pub fn plain(name: &str) -> String {

@@ -32,18 +32,32 @@ pub struct Writer {
 impl Writer {
     /// `names` holds those of the program's own data sets.
     pub fn new(mut names: UniqueNames, inputs: &[DataSet]) -> Writer {
-        let inputs = inputs.iter().map(|it| (it.input.relation.clone(), (it.name.clone(), it.components.clone()))).collect();
+        let inputs =
+            inputs.iter().map(|it| (it.input.relation.clone(), (it.name.clone(), it.components.clone()))).collect();
         let aliases = ["these", "those"].map(|alias| names.fresh(alias));
-        Writer { reads_one_row: false, names, aliases, inputs, statements: String::new(), stem: String::new(), expressions: Expressions::default() }
+        Writer {
+            reads_one_row: false,
+            names,
+            aliases,
+            inputs,
+            statements: String::new(),
+            stem: String::new(),
+            expressions: Expressions::default(),
+        }
     }
 
     pub fn task(&mut self, task: &Task) -> Result<String> {
+        // vtlengine would take every measure for this data set.
+        if task.name == "value" {
+            return Err("the name `value` for a cube".to_owned());
+        }
         (self.statements, self.stem, self.expressions) = (String::new(), plain(&task.name), Expressions::default());
         for guard in &task.guards {
             let chain = self.flow(guard)?;
             self.assign_to_new("check", ":=", &chain);
         }
-        let chain = self.flow(&task.flow)?.renamed(task.stored.iter().map(|(column, heading)| (&column.name, heading)))?;
+        let chain =
+            self.flow(&task.flow)?.renamed(task.stored.iter().map(|(column, heading)| (&column.name, heading)))?;
         match task.purpose {
             Purpose::Result => self.assign(&name(&task.name)?, "<-", &chain),
             Purpose::Scratch => self.assign(&name(&task.name)?, ":=", &chain),
@@ -54,7 +68,8 @@ impl Writer {
     }
 
     fn assign(&mut self, target: &str, arrow: &str, chain: &Chain) {
-        self.statements += &format!("{target} {arrow} {};\n", chain.text(if chain.clauses.len() > 1 { "\n  " } else { "" }));
+        self.statements +=
+            &format!("{target} {arrow} {};\n", chain.text(if chain.clauses.len() > 1 { "\n  " } else { "" }));
     }
 
     fn assign_to_new(&mut self, suffix: &str, arrow: &str, chain: &Chain) -> String {
@@ -64,7 +79,9 @@ impl Writer {
     }
 
     fn operand(&mut self, chain: Chain) -> String {
-        Some(chain.text("")).filter(|text| text.len() <= LONGEST_OPERAND).unwrap_or_else(|| self.assign_to_new("part", ":=", &chain))
+        Some(chain.text(""))
+            .filter(|text| text.len() <= LONGEST_OPERAND)
+            .unwrap_or_else(|| self.assign_to_new("part", ":=", &chain))
     }
 
     /// The same, with an identifier to match if it `needs_any`.
@@ -108,9 +125,9 @@ impl Writer {
             Step::Compute(result, value) => self.calc(chain, result, value)?,
             Step::Bound(it) => chain.with(format!("calc {0} := if {0} * 0 = 0 then {0} else null", column(&it.name))),
             Step::Filter(condition) => {
-let test = self.expressions.test(condition)?;
-self.prepared(chain).with(format!("filter {test}"))
-}
+                let test = self.expressions.test(condition)?;
+                self.prepared(chain).with(format!("filter {test}"))
+            }
             Step::Require(condition, message, shown) => {
                 let mut message = vec![string(&message.replace('"', "'"))?];
                 for (position, it) in shown.iter().enumerate() {
@@ -118,23 +135,30 @@ self.prepared(chain).with(format!("filter {test}"))
                     message.push(format!("\"{before} {} = \" || cast({}, string)", it.name, column(&it.name)));
                 }
                 let test = self.expressions.test(condition)?;
-self.prepared(chain).with(format!("filter cast(if {test} then \"1\" else {}, integer) = 1", message.join(" || ")))
+                self.prepared(chain)
+                    .with(format!("filter cast(if {test} then \"1\" else {}, integer) = 1", message.join(" || ")))
             }
             Step::Join { other, keeps_unmatched } => self.join(chain, other, *keeps_unmatched)?,
-            Step::Group(by, summaries) => chain.narrowed(aggr(summaries.iter().map(|(to, how, of)| (to, *how, of)), by)),
+            Step::Group(by, summaries) => {
+                chain.narrowed(aggr(summaries.iter().map(|(to, how, of)| (to, *how, of)), by))
+            }
             // Without a partition, VTL takes every identifier that is not in the order.
             Step::Window(result, window) if window.partition.is_empty() => chain
                 .with(format!("calc identifier {ANY} := 1"))
                 .with(analytic(result, window, ANY))
                 .with(format!("sub {ANY} = 1")),
             Step::Window(result, window) => chain.with(analytic(result, window, &listed(&window.partition))),
-            Step::Keep if keys(before).len() == keys(after).len() => chain.narrowed(format!("keep {}", listed(&measures(after)))),
+            Step::Keep if keys(before).len() == keys(after).len() => {
+                chain.narrowed(format!("keep {}", listed(&measures(after))))
+            }
             Step::Keep => without_other_keys(chain, &keys(after), &measures(after)),
             Step::Rename(pairs) => chain.renamed(pairs.iter().map(|(old, new)| (old, new)))?,
             Step::Slice(key, it) => chain.with(format!("sub {} = {}", column(&key.name), member(it)?)),
             Step::Shift(key, steps, spare) => {
                 let frequency = |it: &Column| it.ty?.frequency();
-                if frequency(key).is_some_and(|it| suits_timeshift(it, *steps)) && before.iter().filter_map(frequency).count() == 1 {
+                if frequency(key).is_some_and(|it| suits_timeshift(it, *steps))
+                    && before.iter().filter_map(frequency).count() == 1
+                {
                     return Ok(Chain::new(format!("timeshift({}, {steps})", self.operand(chain))));
                 }
                 let moved = Column { name: spare.clone(), ..key.clone() };
@@ -143,7 +167,8 @@ self.prepared(chain).with(format!("filter cast(if {test} then \"1\" else {}, int
                 without_other_keys(chain, &by, &measures(after)).renamed([(spare, &key.name)].into_iter())?
             }
             Step::Periods { spans_all, .. } => {
-                let filled = format!("fill_time_series({}, {})", self.operand(chain), if *spans_all { "all" } else { "single" });
+                let filled =
+                    format!("fill_time_series({}, {})", self.operand(chain), if *spans_all { "all" } else { "single" });
                 Chain::new(filled).with(format!("drop {}", listed(&measures(before))))
             }
         })
@@ -164,7 +189,11 @@ self.prepared(chain).with(format!("filter cast(if {test} then \"1\" else {}, int
             false => format!("calc {target} := {}", self.expressions.scalar(value)?),
             true if value.is_of_keys() => format!("calc identifier {target} := {}", self.expressions.argument(value)?),
             // It is never null, but VTL must be able to see that.
-            true => format!("calc identifier {target} := nvl({}, {})", self.expressions.argument(value)?, placeholder(result.ty)?),
+            true => format!(
+                "calc identifier {target} := nvl({}, {})",
+                self.expressions.argument(value)?,
+                placeholder(result.ty)?
+            ),
         };
         Ok(self.prepared(chain).with(clause))
     }
@@ -187,4 +216,3 @@ self.prepared(chain).with(format!("filter cast(if {test} then \"1\" else {}, int
 fn matched(text: String, has_any: bool) -> Chain {
     if has_any { Chain::new(text).with(format!("sub {ANY} = 1")) } else { Chain::new(text) }
 }
-

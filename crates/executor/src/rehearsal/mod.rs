@@ -43,8 +43,10 @@ pub fn rehearse(program: &Program) -> Result<Vec<Workload>> {
         }
     };
     // A smaller sample shows which steps grow with their input, since an aggregate's result may not.
-    let small = large.is_cut().then(|| trial(program, bytes / 4)).and_then(|(trial, outcome)| outcome.ok().map(|()| trial));
-    let small_steps: FxHashMap<_, _> = small.iter().flat_map(|it| &it.steps).map(|it| ((it.activity, &it.name), it)).collect();
+    let small =
+        large.is_cut().then(|| trial(program, bytes / 4)).and_then(|(trial, outcome)| outcome.ok().map(|()| trial));
+    let small_steps: FxHashMap<_, _> =
+        small.iter().flat_map(|it| &it.steps).map(|it| ((it.activity, &it.name), it)).collect();
     let (sources, engines) = (largest_sources(&graph, &large), engines_by_statement(&graph));
 
     let workload = |step: &Step| {
@@ -53,7 +55,8 @@ pub fn rehearse(program: &Program) -> Result<Vec<Workload>> {
         let (share, small_share) = (share_in(&large), small.as_ref().map(share_in));
         let small_step = small_steps.get(&(step.activity, &step.name));
         let growth = |count: fn(&Step) -> Option<u64>| {
-            let counts = [small_step.and_then(|it| count(it)), count(step)].map(|count| count.unwrap_or_default() as f64);
+            let counts =
+                [small_step.and_then(|it| count(it)), count(step)].map(|count| count.unwrap_or_default() as f64);
             growth(small_share.map(|share| (share, counts[0])), (share, counts[1]))
         };
         let scale = if step.activity == Activity::Read { 1.0 / share } else { growth(|step| step.rows_in) };
@@ -64,12 +67,22 @@ pub fn rehearse(program: &Program) -> Result<Vec<Workload>> {
             activity: step.activity,
             name: step.name.clone(),
             fingerprint: step.fingerprint,
-            size: step.bytes.filter(|_| step.activity == Activity::Read).map_or(step.rows_in.unwrap_or_default() as f64 * scale, |it| it as f64),
+            size: step
+                .bytes
+                .filter(|_| step.activity == Activity::Read)
+                .map_or(step.rows_in.unwrap_or_default() as f64 * scale, |it| it as f64),
             rows_out: step.rows_out.unwrap_or_default() as f64 * growth(|step| step.rows_out),
             seconds: own_seconds * scale,
             timed_share: calls.iter().map(Timed::share).fold(1.0, f64::min) / scale,
-            calls: calls.iter().map(|timed| timed.calls(scale, program.settings.workers.get(step.name.as_str()).copied())).collect(),
-            engines: engines.get(&step.name).filter(|_| step.activity == Activity::Compute).cloned().unwrap_or_default(),
+            calls: calls
+                .iter()
+                .map(|timed| timed.calls(scale, program.settings.workers.get(step.name.as_str()).copied()))
+                .collect(),
+            engines: engines
+                .get(&step.name)
+                .filter(|_| step.activity == Activity::Compute)
+                .cloned()
+                .unwrap_or_default(),
         }
     };
     Ok(large.steps.iter().filter(|step| step.activity != Activity::Call).map(workload).collect())
@@ -90,10 +103,12 @@ impl Trial {
 fn trial(program: &Program, bytes: u64) -> (Trial, Result<()>) {
     let sampler = Arc::new(Sampler::default());
     let monitor = Monitor::sampling(bytes, Farm::sampling(sampler.clone()));
-    let outcome = tempfile::tempdir().map_err(|error| Error::new(format!("cannot make a temporary folder: {error}"))).and_then(|out| {
-        let options = Options { out: out.path().to_owned(), format: Default::default() };
-        crate::run(&Graph::new(&lenient(program)), &options, None, &monitor)
-    });
+    let outcome = tempfile::tempdir()
+        .map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))
+        .and_then(|out| {
+            let options = Options { out: out.path().to_owned(), format: Default::default() };
+            crate::run(&Graph::new(&lenient(program)), &options, None, &monitor)
+        });
     let mut steps = monitor.meter().take();
     outcome.iter().for_each(|outcome| complete(&mut steps, program, outcome));
     (Trial { steps, sources: monitor.shares_read(), calls: sampler.take() }, outcome.map(drop))
@@ -117,12 +132,14 @@ fn lenient(program: &Program) -> Program {
 fn largest_sources<'g>(graph: &'g Graph, trial: &Trial) -> FxHashMap<&'g Name, &'g Name> {
     let size = |name: &&Name| trial.sources.get(*name).map(|(size, _)| *size);
     let mut largest: Vec<Option<&Name>> = Vec::with_capacity(graph.len());
-    let of = |ids: &[NodeId], largest: &[Option<&'g Name>]| ids.iter().filter_map(|id| largest[id.index()]).max_by_key(size);
+    let of =
+        |ids: &[NodeId], largest: &[Option<&'g Name>]| ids.iter().filter_map(|id| largest[id.index()]).max_by_key(size);
     for id in graph.ids() {
         largest.push(if let Op::Cube(name) = &graph[id].op { Some(name) } else { of(&graph[id].operands, &largest) });
     }
     let program = graph.program;
-    let checks = program.assertions.iter().zip(&graph.assertions).map(|(it, operands)| (&it.name, of(operands, &largest)));
+    let checks =
+        program.assertions.iter().zip(&graph.assertions).map(|(it, operands)| (&it.name, of(operands, &largest)));
     let cubes = program.cubes.iter().map(|cube| (&cube.name, of(graph.cube(&cube.name).as_slice(), &largest)));
     checks.chain(cubes).filter_map(|(statement, source)| Some((statement, source?))).collect()
 }

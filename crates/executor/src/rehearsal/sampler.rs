@@ -62,7 +62,11 @@ impl Sampler {
         let timed = &mut functions[position];
         let values: usize = arguments.iter().map(|argument| length(*argument, function.form)).sum();
         timed.values += values;
-        timed.pieces += if function.form == Form::Aggregate { arguments.len().max(values / SHORTEST_PART) } else { arguments.len() };
+        timed.pieces += if function.form == Form::Aggregate {
+            arguments.len().max(values / SHORTEST_PART)
+        } else {
+            arguments.len()
+        };
         let results = timed.sample(arguments, function.form, run);
         timed.spent += started.elapsed().as_secs_f64();
         let results = results?;
@@ -79,12 +83,19 @@ impl Sampler {
 
 impl Timed {
     /// The results of the last of several growing batches, each spread evenly over the arguments.
-    fn sample<'a>(&mut self, arguments: &[Value<'_>], form: Form, run: &Run<'_, 'a>) -> Result<Vec<Value<'a>>, Failure> {
+    fn sample<'a>(
+        &mut self,
+        arguments: &[Value<'_>],
+        form: Form,
+        run: &Run<'_, 'a>,
+    ) -> Result<Vec<Value<'a>>, Failure> {
         let total: usize = arguments.iter().map(|argument| length(*argument, form)).sum();
         let mut wanted = 1;
         loop {
             let stride = total.div_ceil(wanted).clamp(1, arguments.len());
-            let shortened = |argument: &'_ Value<'_>| length(*argument, form).min(if form == Form::Aggregate { wanted } else { usize::MAX });
+            let shortened = |argument: &'_ Value<'_>| {
+                length(*argument, form).min(if form == Form::Aggregate { wanted } else { usize::MAX })
+            };
             let (mut batch, mut values) = (Vec::new(), 0);
             for argument in arguments.iter().step_by(stride) {
                 values += shortened(argument);
@@ -94,7 +105,8 @@ impl Timed {
                 });
             }
             let started = Instant::now();
-            let results = run(&batch).map_err(|failure| Failure { argument: failure.argument.map(|at| at * stride), ..failure })?;
+            let results = run(&batch)
+                .map_err(|failure| Failure { argument: failure.argument.map(|at| at * stride), ..failure })?;
             let seconds = started.elapsed().as_secs_f64();
             match self.first {
                 None => self.first = Some((values, seconds)),
@@ -129,9 +141,8 @@ impl Timed {
 /// The values in one argument.
 fn length(argument: Value<'_>, form: Form) -> usize {
     match (form, &argument) {
-        (Form::Aggregate, Value::Array(values)) | (Form::Series, Value::Struct([Field { value: Value::Array(values), .. }, ..])) => {
-            values.len()
-        }
+        (Form::Aggregate, Value::Array(values))
+        | (Form::Series, Value::Struct([Field { value: Value::Array(values), .. }, ..])) => values.len(),
         _ => 1,
     }
 }

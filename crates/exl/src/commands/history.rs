@@ -51,9 +51,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let listed = &runs[position..runs.len().min(position.saturating_add(args.last.max(1)))];
     let out = &mut BufWriter::new(io::stdout().lock());
     match (args.format, listed.first()) {
-        (Format::Json, _) => {
-            writeln!(out, "{:#}", json!({ "runs": listed.iter().map(run_json).collect::<Vec<_>>() }))?
-        }
+        (Format::Json, _) => writeln!(out, "{:#}", json!({ "runs": listed.iter().map(run_json).collect::<Vec<_>>() }))?,
         (_, None) => eprintln!("no run is recorded yet; `exl run` records each one"),
         (_, Some(run)) => {
             write_runs(listed, out)?;

@@ -79,13 +79,21 @@ pub struct Plan {
 
 /// `runs` has the latest first, and `threads` is how many this computer has. If no plan is within the limits, it is the
 /// one that exceeds them least.
-pub fn choose(workloads: &[Workload], settings: &Settings, runs: &[Run], threads: u32, limits: Limits) -> Result<Plan, TooHard> {
+pub fn choose(
+    workloads: &[Workload],
+    settings: &Settings,
+    runs: &[Run],
+    threads: u32,
+    limits: Limits,
+) -> Result<Plan, TooHard> {
     let model = Model::new(settings, runs, threads);
     let stages: Vec<Stage> = workloads.iter().map(|workload| stage(workload, settings, &model)).collect();
     // An engine starts once for all its steps, which no knapsack can say. So each set of engines is solved by itself.
     let is_useful = |stage: &Stage, variant: &Variant| {
-        let beats = |other: &Variant| other.totals.time <= variant.totals.time && other.totals.cost <= variant.totals.cost;
-        variant.engine != Engine::Embedded && !stage.variants.iter().any(|other| other.engine == Engine::Embedded && beats(other))
+        let beats =
+            |other: &Variant| other.totals.time <= variant.totals.time && other.totals.cost <= variant.totals.cost;
+        variant.engine != Engine::Embedded
+            && !stage.variants.iter().any(|other| other.engine == Engine::Embedded && beats(other))
     };
     let useful = stages.iter().flat_map(|stage| stage.variants.iter().filter(|variant| is_useful(stage, variant)));
     let outside: BTreeSet<Engine> = useful.map(|variant| variant.engine).collect();
@@ -94,15 +102,19 @@ pub fn choose(workloads: &[Workload], settings: &Settings, runs: &[Run], threads
         let started = outside.iter().enumerate().filter(|(bit, _)| set >> bit & 1 == 1).map(|(_, engine)| *engine);
         plans.extend(solve(&stages, &started.collect::<Vec<_>>(), &model, limits)?);
     }
-    let order = |a: Totals, b: Totals| limits.excess(a).total_cmp(&limits.excess(b)).then((a.time, a.cost).cmp(&(b.time, b.cost)));
+    let order = |a: Totals, b: Totals| {
+        limits.excess(a).total_cmp(&limits.excess(b)).then((a.time, a.cost).cmp(&(b.time, b.cost)))
+    };
     Ok(plans.into_iter().min_by(|a, b| order(a.totals, b.totals)).expect("with every engine, each step has a variant"))
 }
 
 fn stage(workload: &Workload, settings: &Settings, model: &Model) -> Stage {
-    let pinned = settings.engines.get(workload.name.as_str()).copied().filter(|_| workload.activity == Activity::Compute);
+    let pinned =
+        settings.engines.get(workload.name.as_str()).copied().filter(|_| workload.activity == Activity::Compute);
     let pinned = pinned.map(|engine| if workload.engines.contains(&engine) { engine } else { Engine::Embedded });
     let offered = workload.engines.iter().copied().filter(|engine| settings.machines.contains_key(engine));
-    let engines: Vec<Engine> = pinned.map_or_else(|| [Engine::Embedded].into_iter().chain(offered).collect(), |engine| vec![engine]);
+    let engines: Vec<Engine> =
+        pinned.map_or_else(|| [Engine::Embedded].into_iter().chain(offered).collect(), |engine| vec![engine]);
     let mut variants = Vec::new();
     for engine in engines {
         let cores = model.cores(engine);
@@ -123,7 +135,9 @@ fn stage(workload: &Workload, settings: &Settings, model: &Model) -> Stage {
 }
 
 fn variant(model: &Model, engine: Engine, workers: u32, seconds: f64) -> Variant {
-    let amount = |value: f64, digits: f64| Amount::new(((value * digits).round() / digits).min(Amount::LARGEST)).unwrap_or_default();
+    let amount = |value: f64, digits: f64| {
+        Amount::new(((value * digits).round() / digits).min(Amount::LARGEST)).unwrap_or_default()
+    };
     let time = amount(seconds, 1e6);
     let cost = amount(model.price(engine) * f64::from(workers) * seconds / 3600.0, 1e9);
     Variant { engine, workers, totals: Totals { loss: time, cost, time } }
@@ -138,7 +152,8 @@ fn solve(stages: &[Stage], started: &[Engine], model: &Model, limits: Limits) ->
     };
     let mut stages: Vec<Stage> = started.iter().map(start).chain(stages.iter().cloned()).collect();
     let is_open = |variant: &Variant| variant.engine == Engine::Embedded || started.contains(&variant.engine);
-    let open: Vec<Vec<Variant>> = stages.iter().map(|stage| stage.variants.iter().copied().filter(is_open).collect()).collect();
+    let open: Vec<Vec<Variant>> =
+        stages.iter().map(|stage| stage.variants.iter().copied().filter(is_open).collect()).collect();
     if open.iter().any(Vec::is_empty) {
         return Ok(None);
     }
@@ -147,7 +162,9 @@ fn solve(stages: &[Stage], started: &[Engine], model: &Model, limits: Limits) ->
     let fixed = fixed.iter().map(|position| open[*position][0].totals).fold(Totals::default(), Add::add);
     let figures = free.iter().map(|position| open[*position].iter().map(|variant| variant.totals).collect());
     let choice = knapsack::solve(&figures.chain([vec![fixed]]).collect::<Vec<_>>(), limits)?;
-    free.iter().zip(choice.variants).for_each(|(position, variant)| stages[*position].chosen = open[*position][variant]);
+    free.iter()
+        .zip(choice.variants)
+        .for_each(|(position, variant)| stages[*position].chosen = open[*position][variant]);
     Ok(Some(Plan { stages, totals: choice.totals }))
 }
 

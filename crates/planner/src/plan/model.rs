@@ -65,7 +65,9 @@ impl<'a> Model<'a> {
         let sized = |step: &&'a Step| {
             let size = if step.activity == Activity::Read { step.bytes } else { step.rows_in };
             // An outside engine does not tell what it took in, but the rows that it gave back are in proportion.
-            let size = size.map(|size| size as f64).or(step.rows_out.map(|rows| rows as f64 / workload.rows_out * workload.size));
+            let size = size
+                .map(|size| size as f64)
+                .or(step.rows_out.map(|rows| rows as f64 / workload.rows_out * workload.size));
             Some((*step, size.filter(|size| size.is_finite())?))
         };
         steps.filter(|step| step.fingerprint == workload.fingerprint).filter_map(sized).take(LATEST_RUNS).collect()
@@ -74,14 +76,16 @@ impl<'a> Model<'a> {
     pub fn seconds(&self, workload: &Workload, engine: Engine, workers: u32) -> f64 {
         // Time is not quite in proportion to size, so a measurement counts for more the nearer it is to this size.
         let nearness = |scale: f64| scale.min(1.0 / scale).powi(2);
-        let mut errors = vec![(1.0, nearness(workload.timed_share) * if engine == Engine::Embedded { 1.0 } else { 0.0 })];
+        let mut errors =
+            vec![(1.0, nearness(workload.timed_share) * if engine == Engine::Embedded { 1.0 } else { 0.0 })];
         for (age, (step, size)) in self.observations(workload, engine).into_iter().enumerate() {
             let scale = if size == workload.size { 1.0 } else { size / workload.size };
             let expected = self.by_sample(workload, engine, step.workers.unwrap_or(workers), scale);
             errors.push((step.seconds() / expected, nearness(scale) * FADING.powi(age as i32)));
         }
         errors.retain(|(error, weight)| error.is_finite() && *weight > 0.0);
-        self.by_sample(workload, engine, workers, 1.0) * weighted_median(errors).unwrap_or(1.0) + self.moving(workload, engine)
+        self.by_sample(workload, engine, workers, 1.0) * weighted_median(errors).unwrap_or(1.0)
+            + self.moving(workload, engine)
     }
 
     /// For `scale` times the workload, if each core of the engine is as quick as one here.

@@ -15,7 +15,14 @@ startup = 30
 /// A statement on 1,000 rows whose function takes a second to start.
 fn calling(name: &str, seconds: f64) -> Workload {
     let calls = vec![Calls { function: "f".into(), startup: 1.0, seconds, most_workers: 1000 }];
-    Workload { name: name.into(), size: 1000.0, timed_share: 0.01, calls, engines: vec![Engine::Spark], ..Workload::default() }
+    Workload {
+        name: name.into(),
+        size: 1000.0,
+        timed_share: 0.01,
+        calls,
+        engines: vec![Engine::Spark],
+        ..Workload::default()
+    }
 }
 
 fn planned(workloads: &[Workload], settings: &str, runs: &[Run], budget: Option<f64>) -> Plan {

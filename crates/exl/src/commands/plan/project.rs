@@ -56,7 +56,11 @@ pub fn write_text(plan: &Plan, limits: Limits, out: &mut impl Write) -> io::Resu
         let choice = [title(stage.activity, &stage.name), engine.name().to_owned(), workers.to_string()];
         table.push(choice.into_iter().chain(figures(totals)).chain([basis]));
     }
-    let total = if others == 0 { "total".to_owned() } else { format!("total, with {}", counted(others as u64, "quicker step")) };
+    let total = if others == 0 {
+        "total".to_owned()
+    } else {
+        format!("total, with {}", counted(others as u64, "quicker step"))
+    };
     table.push([total, String::new(), String::new()].into_iter().chain(figures(plan.totals)).chain([String::new()]));
     table.write(out)?;
     writeln!(out)?;
@@ -73,7 +77,10 @@ fn notes(plan: &Plan, limits: Limits) -> Vec<String> {
     let calling = || plan.stages.iter().filter(|stage| !stage.functions.is_empty());
     let mut notes: Vec<String> = calling().map(reason).collect();
     if notes.is_empty() {
-        notes.push("No step calls a Python or R function, so more workers would not pay: each step already uses every core.".into());
+        notes.push(
+            "No step calls a Python or R function, so more workers would not pay: each step already uses every core."
+                .into(),
+        );
     }
     let is_used = |engine: &Engine| plan.stages.iter().any(|stage| stage.chosen.engine == *engine);
     let mut unused: Vec<Engine> = plan.stages.iter().flat_map(|stage| &stage.variants).map(|it| it.engine).collect();
@@ -81,12 +88,19 @@ fn notes(plan: &Plan, limits: Limits) -> Vec<String> {
     unused.dedup();
     for engine in unused.into_iter().filter(|engine| *engine != Engine::Embedded && !is_used(engine)) {
         let or_budget = if limits.budget.is_some() { ", or passes the budget" } else { "" };
-        notes.push(format!("{} would not pay: starting it and moving the data takes longer than it saves{or_budget}.", engine.name()));
+        notes.push(format!(
+            "{} would not pay: starting it and moving the data takes longer than it saves{or_budget}.",
+            engine.name()
+        ));
     }
-    let serial = plan.stages.iter().filter(|stage| stage.activity != Activity::Start).map(|stage| stage.variants[0].totals.time);
+    let serial =
+        plan.stages.iter().filter(|stage| stage.activity != Activity::Start).map(|stage| stage.variants[0].totals.time);
     let serial: Amount = serial.sum();
     if serial > plan.totals.time && limits.max_time.is_some_and(|most| serial <= most) {
-        notes.push(format!("The time limit needs no parallelism: with one worker, the run takes {}.", duration(serial.to_f64())));
+        notes.push(format!(
+            "The time limit needs no parallelism: with one worker, the run takes {}.",
+            duration(serial.to_f64())
+        ));
     }
     notes
 }
@@ -94,15 +108,21 @@ fn notes(plan: &Plan, limits: Limits) -> Vec<String> {
 /// Why a step that calls functions gets its workers.
 fn reason(stage: &Stage) -> String {
     let described = |variant: &Variant| {
-        let place = if variant.engine == Engine::Embedded { String::new() } else { format!(" of {}", variant.engine.name()) };
+        let place =
+            if variant.engine == Engine::Embedded { String::new() } else { format!(" of {}", variant.engine.name()) };
         format!("{} on {}{place}", duration(variant.totals.time.to_f64()), counted(variant.workers.into(), "worker"))
     };
     let subject = format!("{} calls {}", written(&stage.name), listed(&stage.functions, "and"));
     let (chosen, serial) = (&stage.chosen, &stage.variants[0]);
-    let quicker = stage.variants.iter().find(|other| other.engine == chosen.engine && other.totals.time < chosen.totals.time);
+    let quicker =
+        stage.variants.iter().find(|other| other.engine == chosen.engine && other.totals.time < chosen.totals.time);
     match quicker {
-        Some(quicker) => format!("{subject}: {}. It would take {}, which costs too much.", described(chosen), described(quicker)),
-        None if chosen == serial && chosen.workers == 1 => format!("{subject}: {}. Parallelism will not pay.", described(chosen)),
+        Some(quicker) => {
+            format!("{subject}: {}. It would take {}, which costs too much.", described(chosen), described(quicker))
+        }
+        None if chosen == serial && chosen.workers == 1 => {
+            format!("{subject}: {}. Parallelism will not pay.", described(chosen))
+        }
         None if chosen == serial => format!("{subject}: {}.", described(chosen)),
         None => format!("{subject}: {}, against {}.", described(chosen), described(serial)),
     }
