@@ -8,8 +8,8 @@ use exl_model::Name;
 use exl_model::names::{listed, written};
 use exl_model::program::{Definition, Program};
 use exl_model::settings::EMBEDDED;
-use exl_model::step::{Activity, Step};
 use exl_model::source::Input;
+use exl_model::step::{Activity, Step};
 use exl_model::udf::UserFunction;
 use exl_planner::history::{self, Run};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -32,7 +32,10 @@ pub(crate) struct Meter {
 impl Meter {
     pub fn take(&mut self) -> Vec<Step> {
         let Meter { mut steps, called, .. } = std::mem::take(self);
-        for step in steps.iter_mut().filter(|step| matches!(step.activity, Activity::Read | Activity::Compute | Activity::Check)) {
+        for step in steps
+            .iter_mut()
+            .filter(|step| matches!(step.activity, Activity::Read | Activity::Compute | Activity::Check))
+        {
             if let Some(of_calls) = called.get(&step.name).filter(|_| step.engine == EMBEDDED) {
                 (step.workers, step.engine) = of_calls.clone();
             }
@@ -128,7 +131,8 @@ fn fingerprints(program: &Program) -> FxHashMap<&Name, u32> {
     }
     let code = |function: &UserFunction| of(function.script().and_then(|script| std::fs::read(&script.file).ok()));
     let codes: FxHashMap<&Name, u32> = program.user_functions().into_iter().map(|it| (&it.name, code(it))).collect();
-    let of_tables = of(Vec::from_iter(program.tables.iter().flat_map(|it| it.user_functions()).map(|it| codes[&it.name])));
+    let of_tables =
+        of(Vec::from_iter(program.tables.iter().flat_map(|it| it.user_functions()).map(|it| codes[&it.name])));
     // A path changes with the parameters, and the speed only with the format.
     let kind = |input: &Input| match input {
         Input::File { path, .. } => of(Path::new(path).extension()),
@@ -139,9 +143,10 @@ fn fingerprints(program: &Program) -> FxHashMap<&Name, u32> {
         Definition::Source(source) => {
             of((&source.structure, &source.filter, &source.combine, Vec::from_iter(source.inputs.iter().map(kind))))
         }
-        Definition::Derived(expr) => {
-            of((expr, Vec::from_iter(expr.nodes.iter().filter_map(|it| it.op.user_function()).map(|it| codes[&it.name]))))
-        }
+        Definition::Derived(expr) => of((
+            expr,
+            Vec::from_iter(expr.nodes.iter().filter_map(|it| it.op.user_function()).map(|it| codes[&it.name])),
+        )),
     };
     program.cubes.iter().map(|cube| (&cube.name, fingerprint(&cube.definition))).collect()
 }

@@ -78,11 +78,12 @@ pub fn rehearse(program: &Program) -> Result<Vec<Workload>> {
                 .iter()
                 .map(|timed| timed.calls(scale, program.settings.workers.get(step.name.as_str()).copied()))
                 .collect(),
-            engines: engines
-                .get(&step.name)
-                .filter(|_| step.activity == Activity::Compute)
-                .cloned()
-                .unwrap_or_default(),
+            engines: match step.activity {
+                Activity::Compute => engines.get(&step.name).cloned().unwrap_or_default(),
+                // Spark runs the functions of a source's wrangle files.
+                Activity::Read if !calls.is_empty() => vec![Engine::Spark],
+                _ => Vec::new(),
+            },
         }
     };
     Ok(large.steps.iter().filter(|step| step.activity != Activity::Call).map(workload).collect())

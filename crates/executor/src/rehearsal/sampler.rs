@@ -110,6 +110,8 @@ impl Timed {
             let seconds = started.elapsed().as_secs_f64();
             match self.first {
                 None => self.first = Some((values, seconds)),
+                // A batch of one, only for its result, would overstate the time of each value.
+                Some(_) if self.later.1 >= ENOUGH => {}
                 Some(_) => self.later = (self.later.0 + values, self.later.1 + seconds),
             }
             if self.later.1 >= ENOUGH || (values == total && self.later.0 > 0) {

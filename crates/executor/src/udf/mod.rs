@@ -110,7 +110,8 @@ impl Caller {
 impl Scripts for Caller {
     fn call<'a>(&self, call: Call<'_>, script: &Script, arena: &'a Bump) -> Result<Vec<Value<'a>>, Failure> {
         let Some(sampler) = &self.farm.sampler else { return self.results(call, script, arena) };
-        let alone = Caller { farm: self.farm.clone(), statement: Name::default(), workers: Some(NonZeroU32::MIN), spark: None };
+        let alone =
+            Caller { farm: self.farm.clone(), statement: Name::default(), workers: Some(NonZeroU32::MIN), spark: None };
         let run = |arguments: &[Value<'_>]| alone.results(Call { arguments, ..call }, script, arena);
         sampler.call(&self.statement, call, script, &run, arena)
     }

@@ -100,9 +100,10 @@ fn deliver(files: &[File], folder: Option<&Path>) -> anyhow::Result<()> {
         let mut out = std::io::stdout().lock();
         return Ok(files.iter().try_for_each(|file| out.write_all(file.text.as_bytes()))?);
     };
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     for file in files {
         let path = folder.join(&file.name);
+        let folder = path.parent().unwrap_or(folder);
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
         std::fs::write(&path, &file.text).with_context(|| format!("cannot write {}", path.display()))?;
         eprintln!("wrote {}", path.display());
     }

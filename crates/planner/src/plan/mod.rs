@@ -67,7 +67,7 @@ pub struct Stage {
     /// From the fewest workers, on each engine.
     pub variants: Vec<Variant>,
     pub chosen: Variant,
-    /// The recorded runs that corrected the chosen estimate.
+    /// The recorded runs that corrected its first variant.
     pub runs: usize,
 }
 
@@ -109,8 +109,7 @@ pub fn choose(
 }
 
 fn stage(workload: &Workload, settings: &Settings, model: &Model) -> Stage {
-    let pinned =
-        settings.engines.get(workload.name.as_str()).copied().filter(|_| workload.activity == Activity::Compute);
+    let pinned = settings.engines.get(workload.name.as_str()).copied();
     let pinned = pinned.map(|engine| if workload.engines.contains(&engine) { engine } else { Engine::Embedded });
     let offered = workload.engines.iter().copied().filter(|engine| settings.machines.contains_key(engine));
     let engines: Vec<Engine> =

@@ -105,7 +105,8 @@ impl<'a> Model<'a> {
         const TELLING_ROWS: f64 = 1e5;
         let measured = self.moves.get(engine.name()).filter(|(rows, _)| *rows >= TELLING_ROWS);
         let for_each = measured.map_or(MOVE, |(rows, seconds)| seconds / rows);
-        if engine == Engine::Embedded { 0.0 } else { (workload.size + workload.rows_out) * for_each }
+        let rows_in = if workload.activity == Activity::Read { workload.rows_out } else { workload.size };
+        if engine == Engine::Embedded { 0.0 } else { (rows_in + workload.rows_out) * for_each }
     }
 }
 
