@@ -12,11 +12,11 @@ use crate::evaluation::Evaluation;
 use crate::run::result_nodes;
 use crate::{Error, Monitor, Result};
 
-pub fn program_from_json(text: &str) -> Result<Program> {
+pub fn program_from_json<'a, P: Deserialize<'a>>(text: &'a str) -> Result<P> {
     let mut json = serde_json::Deserializer::from_str(text);
     // A condition may nest deeper than the default allows, and the analysis has limited it already.
     json.disable_recursion_limit();
-    Program::deserialize(&mut json).map_err(|error| Error::new(format!("the input is not a checked program: {error}")))
+    P::deserialize(&mut json).map_err(|error| Error::new(format!("the input is not a checked program: {error}")))
 }
 
 /// Computes the program's first result, or else its first assertion, or else its first test.

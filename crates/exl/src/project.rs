@@ -1,10 +1,12 @@
 //! From the command line's arguments to a checked program.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use exl_analysis::meaning::Literal;
-use exl_analysis::{Analysis, Obstacle, Selection};
+use exl_analysis::{Analysis, Chunk, Language, Obstacle, Selection};
+use exl_model::atlas;
 use exl_model::diagnostic::{Code, Severity};
 use exl_model::program::Program;
 use exl_model::report::counted;
@@ -107,6 +109,26 @@ pub fn root(path: &Path) -> anyhow::Result<Root> {
 pub fn roots(path: &Path) -> anyhow::Result<Vec<Root>> {
     let whole = absolute(path)?;
     Ok(if whole.is_dir() { exl_workspace::roots_under(&whole) } else { vec![Root::of_file(&whole)] })
+}
+
+/// The checked programs of the project's ATLaS files.
+pub fn atlas_programs(args: &ProjectArgs) -> anyhow::Result<Vec<Arc<atlas::Program>>> {
+    let mut workspace = Workspace::default();
+    let project = workspace.load(&root(&args.path)?);
+    let analysis = keep(workspace);
+    let files = analysis.files(project).into_iter().filter(|file| analysis.language(*file) == Language::Atlas);
+    let program = |chunk: Chunk| {
+        let checked = &analysis.atlas_file(chunk.id).checked;
+        if !checked.is_sound {
+            diagnostics::to_stderr(
+                analysis,
+                &checked.diagnostics.iter().map(|own| (chunk.file, own.clone())).collect::<Vec<_>>(),
+            )?;
+            bail!("{} has an error", diagnostics::shown(&analysis.path(chunk.file)));
+        }
+        Ok(checked.program.clone())
+    };
+    files.flat_map(|file| analysis.chunks(file)).map(program).collect()
 }
 
 /// Leaves a workspace to the end of the process, since freeing a large one takes as long as checking it.

@@ -28,6 +28,7 @@ pub(crate) fn features(analysis: &Analysis, file: FileId) -> Option<Box<dyn Feat
     Some(match analysis.language(file) {
         Language::Exl => Box::new(exl::Document::open(analysis, file)),
         Language::Wrangle => Box::new(wrangle::Table::open(analysis, file)?),
-        Language::Atlas | Language::Settings | Language::Turtle => return None,
+        Language::Atlas => Box::new(crate::atlas::Document::open(analysis, file)?),
+        Language::Settings | Language::Turtle => return None,
     })
 }

@@ -2,6 +2,7 @@
 //!
 //! An offset lies between two characters of the file that is asked about.
 
+mod atlas;
 mod completing;
 mod exl;
 mod lake;
@@ -18,6 +19,7 @@ use exl_analysis::{Analysis, ChunkId, FileId};
 pub use exl_compile::Target;
 use exl_model::diagnostic::Span;
 
+pub use crate::atlas::query_at;
 use crate::language::features;
 pub use crate::project::{call_item, callees, callers, lineage, search};
 pub use crate::refactor::{actions, declarations, references, renamable, rename};

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use exl_analysis::{Analysis, ChunkId, Obstacle, Selection};
+use exl_analysis::{Analysis, ChunkId, Language, Obstacle, Selection};
 use exl_model::diagnostic::Severity;
 use exl_model::report::Preview;
 use lsp_types::{Range, TextDocumentPositionParams};
@@ -34,8 +34,8 @@ pub struct Answer {
 }
 
 enum Preparation {
-    /// The checked program as JSON, and the statement that it computes.
-    Ready(Vec<u8>, Range),
+    /// The checked program as JSON, its language, and the statement that it computes.
+    Ready(Vec<u8>, Language, Range),
     AwaitingSamples,
     NoStatement,
 }
@@ -43,8 +43,8 @@ enum Preparation {
 pub async fn run(queue: &Queue, exl: &Path, params: Params) -> Result<Option<Answer>> {
     loop {
         match queue.ask(prepare, params.at.clone()).await?? {
-            Preparation::Ready(program, range) => {
-                let preview = compute(exl, program, params.limit.unwrap_or(DEFAULT_LIMIT)).await?;
+            Preparation::Ready(program, language, range) => {
+                let preview = compute(exl, program, language, params.limit.unwrap_or(DEFAULT_LIMIT)).await?;
                 return Ok(Some(Answer { preview, range }));
             }
             Preparation::AwaitingSamples => tokio::time::sleep(AWAITING_SAMPLES).await,
@@ -56,11 +56,22 @@ pub async fn run(queue: &Queue, exl: &Path, params: Params) -> Result<Option<Ans
 fn prepare(server: &mut Server, at: TextDocumentPositionParams) -> Result<Preparation> {
     let Some((file, lines, offset)) = server.place(&at) else { return Ok(Preparation::NoStatement) };
     let analysis = server.analysis();
+    if let Some((program, span)) = exl_ide::query_at(analysis, file, offset) {
+        let error = || analysis.chunk_at(file, offset).and_then(|chunk| first_error(analysis, chunk.id));
+        let program = program.ok_or_else(|| failure(error().unwrap_or_default()))?;
+        return Ok(Preparation::Ready(
+            serde_json::to_vec(&program).map_err(failure)?,
+            Language::Atlas,
+            lines.range(span),
+        ));
+    }
     let Some((chunk, span)) = exl_ide::preview_target(analysis, file, offset) else {
         return Ok(Preparation::NoStatement);
     };
     match analysis.program(analysis.project(file), &Selection::Only(chunk)) {
-        Ok(program) => Ok(Preparation::Ready(serde_json::to_vec(&program).map_err(failure)?, lines.range(span))),
+        Ok(program) => {
+            Ok(Preparation::Ready(serde_json::to_vec(&program).map_err(failure)?, Language::Exl, lines.range(span)))
+        }
         Err(Obstacle::Broken(chunk)) => {
             let error = first_error(analysis, chunk);
             server.request_samples();
@@ -87,9 +98,10 @@ fn first_error(analysis: &Analysis, chunk: ChunkId) -> Option<String> {
     Some(format!("{}:{line}: {}", analysis.path(chunk.file).file_name()?.display(), error.message))
 }
 
-async fn compute(exl: &Path, program: Vec<u8>, limit: usize) -> Result<Preview> {
+async fn compute(exl: &Path, program: Vec<u8>, language: Language, limit: usize) -> Result<Preview> {
     let mut command = Command::new(exl);
     command.args(["preview", "--limit", &limit.to_string()]).env("NO_COLOR", "1").kill_on_drop(true);
+    command.args((language == Language::Atlas).then_some("--atlas"));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(|error| failure(format!("cannot start {}: {error}", exl.display())))?;
     let mut input = child.stdin.take().expect("it is piped");

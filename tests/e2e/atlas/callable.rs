@@ -18,7 +18,7 @@ AGGREGATE echo(x Real): Real { INITIALIZE: ITERATE: { INSERT INTO RETURN VALUES 
 
 fn project(rows: &str, statement: &str) -> Sandbox {
     let program = format!("cube X(k: text, y: year) -> v from values ({rows})\nY := {statement}\n");
-    Sandbox::new(&[("lib/a.atlas", DIGITS), ("main.exl", &program)])
+    Sandbox::new(&[("exl.toml", ""), ("lib/a.atlas", DIGITS), ("main.exl", &program)])
 }
 
 #[test]

@@ -58,6 +58,11 @@ fn time_runs_forwards_in_each_partition() {
 }
 
 #[test]
+fn a_file_without_even_a_header_is_a_failed_export() {
+    assert_fault("TABLE t(v Int) SOURCE 'in.csv'; SELECT count(*) FROM t", "", &["in.csv: the file is empty"]);
+}
+
+#[test]
 fn a_scalar_subquery_gives_at_most_one_row() {
     assert_fault("SELECT (VALUES (1), (2))", "", &["more than one row"]);
 }

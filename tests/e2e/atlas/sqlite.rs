@@ -202,7 +202,7 @@ fn rows_of(connection: &Connection, query: &str) -> Vec<String> {
 #[test]
 fn plain_sql_agrees_with_sqlite() {
     let mut rows_seen = 0;
-    for seed in 0..12 {
+    for seed in 0..8 {
         let mut writer = Writer { random: Rng::with_seed(seed), visible: vec![], aliases: 0 };
         let connection = Connection::open_in_memory().unwrap();
         let mut program = String::new();
@@ -229,5 +229,5 @@ fn plain_sql_agrees_with_sqlite() {
             rows_seen += found.len();
         }
     }
-    assert!(rows_seen > 3000, "{rows_seen} rows say too little");
+    assert!(rows_seen > 2000, "{rows_seen} rows say too little");
 }

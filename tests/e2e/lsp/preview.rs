@@ -72,3 +72,14 @@ fn a_cancelled_request_is_answered_so_and_the_next_is_served() {
     assert_eq!(editor.answer(id).unwrap_err()["code"], -32800);
     assert_eq!(editor.ask("exl/preview", "main.exl", "TOTAL", json!({}))["rows"], json!([["2015-Q1", 55.0]]));
 }
+
+#[test]
+fn an_atlas_query_runs_from_its_lens() {
+    let project = project();
+    let mut editor = Editor::new(&project);
+    let text = "TABLE t(a Int) AS VALUES (1), (2), (3);\nSELECT a, a / 2 AS half FROM t;\nSELECT 0";
+    editor.open_text("a.atlas", "atlas", text);
+    let preview = editor.ask("exl/preview", "a.atlas", "half", json!({"limit": 2}));
+    assert_eq!((&preview["rows"], &preview["total"]), (&json!([[1, 0.5], [2, 1.0]]), &json!(null)));
+    assert_eq!(preview["columns"][1], json!({"name": "half", "type": "Real"}));
+}

@@ -10,7 +10,8 @@ use super::project;
 
 const EDITS: usize = 40;
 
-const TEXTS: [(&str, &str); 5] = [
+const TEXTS: [(&str, &str); 6] = [
+    ("tree.atlas", include_str!("../../../examples/decision-tree/tree.atlas")),
     ("main.exl", super::MAIN),
     ("sources.exl", super::SOURCES),
     ("orders.wrangle", super::ORDERS),

@@ -79,3 +79,36 @@ fn orders() {
     assert_figure(&results, "BY_CATEGORY", "tea,2024-03", 268.67);
     assert_figure(&results, "COUNTRY_SHARE", "2024-Q1,FR", 38.485_946_206_656);
 }
+
+fn run_atlas_example(name: &str, args: &[&str]) -> String {
+    let sandbox = Sandbox::new(&[]);
+    copy_folder(&Path::new(REPOSITORY).join("examples").join(name), sandbox.root());
+    sandbox.succeeds(&["check", "--deny", "warnings"]);
+    sandbox.succeeds(&["fmt", "--check"]);
+    sandbox.succeeds(&[&["atlas"], args].concat()).stdout
+}
+
+#[test]
+fn atlas_decision_tree() {
+    let rules = "rule,label,cases
+all / history = bad / housing = own / income = high,repaid,5
+all / history = bad / housing = own / income = low,default,10
+all / history = bad / housing = rent,default,23
+all / history = good,repaid,82
+";
+    assert_eq!(run_atlas_example("decision-tree", &["tree.atlas"]), rules);
+}
+
+#[test]
+fn atlas_sensors() {
+    let alerts = "Tstamp,sensor,value,expected
+2025-03-01T08:14:00,fish,12.4,1.16
+2025-03-01T08:40:00,dairy,15.1,3.99
+
+Tstamp,sensor,typical
+2025-03-01T08:54:00,fruit,8.55
+2025-03-01T08:56:00,fruit,9.25
+2025-03-01T08:58:00,fruit,9.45
+";
+    assert_eq!(run_atlas_example("sensors", &["watch.atlas", "--source", "input=data/readings.csv"]), alerts);
+}

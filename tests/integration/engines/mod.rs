@@ -1,5 +1,6 @@
 //! Every engine against the embedded one.
 
+mod atlas;
 #[path = "../../e2e/targets/corpus.rs"]
 pub mod corpus;
 pub mod failures;

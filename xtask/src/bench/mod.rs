@@ -6,6 +6,7 @@ mod contender;
 pub mod measure;
 mod report;
 
+mod atlas;
 mod commands;
 mod cubes;
 mod editor;
@@ -64,6 +65,7 @@ pub fn execute(options: Options) -> Result<()> {
         commands::run,
         sql::run,
         wrangle::run,
+        atlas::run,
         udf::run,
         planning::run,
         lake::run,

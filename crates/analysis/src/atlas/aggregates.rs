@@ -9,7 +9,7 @@ use exl_model::diagnostic::{Code, Diagnostic, Span};
 use exl_syntax::atlas::ast::{self, Arguments, Arm, Call, ExprKind, SelectItem};
 
 use super::queries::{self, Origin, Output};
-use super::{Checker, folded, scope, types};
+use super::{Checker, Note, folded, scope, types};
 
 #[derive(Default)]
 pub struct Groups {
@@ -229,7 +229,7 @@ impl Checker<'_> {
             Aggregate::Builtin(_) => "takes constant amortized time for each tuple",
         };
         let text = format!("`{}`{} {cost}.", name.text, if is_distinct { " with `DISTINCT`" } else { "" });
-        self.symbols.note(name.span, &text);
+        self.symbols.notes.push(Note { span: name.span, text: text.clone(), is_costly: cost.contains("recomputed") });
         self.symbols.note(window, text);
     }
 

@@ -51,8 +51,10 @@ pub struct Occurrence {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Note {
     pub span: Span,
-    /// Markdown.
+    /// Prose, with code in backticks.
     pub text: String,
+    /// It is on the name of an aggregate that is recomputed for each tuple.
+    pub is_costly: bool,
 }
 
 impl Symbols {
@@ -72,7 +74,7 @@ impl Symbols {
     }
 
     pub(super) fn note(&mut self, span: Span, text: impl Into<String>) {
-        self.notes.push(Note { span, text: text.into() });
+        self.notes.push(Note { span, text: text.into(), is_costly: false });
     }
 
     pub fn at(&self, offset: usize) -> Option<Occurrence> {

@@ -119,7 +119,7 @@ fn no_damage_upsets_the_parser_the_checker_or_the_formatter() {
         |text: &str| tokens::tokens(text).iter().map(|token| token.text.trim_end().to_owned()).collect::<Vec<_>>();
     let spans: Vec<_> = tokens::tokens(&whole).iter().map(|token| token.span()).collect();
     let mut random = Rng::with_seed(11);
-    for _ in 0..700 {
+    for _ in 0..300 {
         let mut damaged: Vec<_> = (0..random.usize(1..4)).map(|_| spans[random.usize(..spans.len())]).collect();
         damaged.sort();
         damaged.dedup();

@@ -139,7 +139,9 @@ impl Lowering<'_> {
         // Rounding gives a constant series a tiny variance, which must not pass for a real one.
         let if_varies = |value: Value, test: &str| value.with(value.sql.when(&fill(test)));
         match function {
-            Aggregate::User(_) => unreachable!("the generator refuses user functions"),
+            Aggregate::User(_) => {
+                super::atlas::call(function, &y, &rows.block.key).expect("the generator refuses other user functions")
+            }
             Aggregate::Sum => computed("sum({0})"),
             Aggregate::Avg => computed("avg({0})"),
             Aggregate::Min => Value::present(fill("min({0})")),

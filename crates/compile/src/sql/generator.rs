@@ -108,13 +108,19 @@ impl<'a> Generator<'a> {
         Table::stored(self.mapping_relation(name), &dims)
     }
 
-    /// Whether SQL can express one operator.
+    /// Whether SQL can express one operator, in a database where nothing has been created for it.
     pub fn supports(graph: &Graph, id: NodeId, dialect: &Dialect) -> Result<(), Unsupported> {
+        Generator::expresses(graph, id, dialect, false)
+    }
+
+    fn expresses(graph: &Graph, id: NodeId, dialect: &Dialect, has_aggregates: bool) -> Result<(), Unsupported> {
         let node = &graph[id];
         let name = operator_name(&node.op);
         let what = match &node.op {
             Op::Series(Series::Stl(_)) => name.to_owned(),
-            op if op.user_function().is_some() => format!("the user function {name}"),
+            op if op.user_function().is_some() && !(has_aggregates && super::atlas::is_created(op, dialect)) => {
+                format!("the user function {name}")
+            }
             _ if let Some(shift) = parts::excessive_shift(graph, id) => shift,
             Op::Aggregate { groups, .. } if groups.iter().any(|it| it.complete.is_some() && !is_direct(&it.key)) => {
                 "complete on a roll-up of a function".to_owned()
@@ -136,7 +142,7 @@ impl<'a> Generator<'a> {
         let lowering = || Lowering::new(self, root, &reads);
         let mut guards = Vec::new();
         for &id in &tgd.nodes {
-            Generator::supports(graph, id, self.dialect)?;
+            Generator::expresses(graph, id, self.dialect, true)?;
             let keys = match &graph[id].op {
                 Op::Filter(condition) | Op::If { condition, .. } => compared(condition),
                 op => op.keys(),

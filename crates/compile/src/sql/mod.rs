@@ -5,6 +5,7 @@
 
 mod aggregate;
 mod arithmetic;
+pub mod atlas;
 mod calendar;
 mod dialect;
 mod generator;

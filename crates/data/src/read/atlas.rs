@@ -95,6 +95,11 @@ fn read_file(
 ) -> Result<(), Option<Error>> {
     let options = &reader.source.options;
     let mut opened = Opened::file(file, options, &reader.expected, Extent::Whole, &Progress::default())?;
+    // A pipe that ends at once, one file of a glob, or `[]` in JSON just has no rows.
+    let is_lone_text = reader.streams.len() == 1 && !file.is_pipe() && opened.format == Some(Format::Delimited);
+    if is_lone_text && opened.headings.names.is_empty() {
+        return Err(Some(Error::new("the file is empty").in_file(&file.name)));
+    }
     let Some(own) = table.source.as_ref().filter(|_| !opened.headings.names.is_empty()) else { return Ok(()) };
     let mut wanted = vec![];
     for (index, column) in table.columns.iter().enumerate() {

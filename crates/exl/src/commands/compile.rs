@@ -68,8 +68,12 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     if args.with_inputs && !matches!(target, Target::R | Target::Matlab) && !program.cubes.is_empty() {
         program = exl_executor::with_inputs_inline(&program, &Monitor::default())?;
     }
+    let aggregates = if target == Target::Postgres { project::atlas_programs(&args.project)? } else { Vec::new() };
+    let aggregates = exl_compile::sql::atlas::script(aggregates.iter().map(|program| &**program));
+    let aggregates = Vec::from_iter(aggregates.map(|text| File { name: "aggregates.sql".into(), text }));
     let mut files = match files(&program, target) {
-        Ok(files) => files,
+        _ if !aggregates.is_empty() && program.cubes.is_empty() => aggregates,
+        Ok(files) => [aggregates, files].concat(),
         Err(refused) => {
             for step in refused {
                 eprintln!("error: {step}");

@@ -1,5 +1,6 @@
 //! References, renaming, quick fixes and refactorings. A refactoring that would change a figure is refused.
 
+mod atlas;
 mod attribute;
 mod changes;
 mod columns;
@@ -21,6 +22,7 @@ use exl_model::diagnostic::Span;
 use self::changes::Changes;
 pub use self::declare::declarations;
 use self::subject::Subject;
+use crate::atlas::Document;
 use crate::types::{Action, FileEdits, Location, Reference};
 
 /// A place where a name is written. Its span counts from the start of the chunk.
@@ -32,14 +34,9 @@ struct Occurrence {
 
 /// In the order of the files and of their text.
 pub fn references(analysis: &Analysis, file: FileId, offset: usize, in_file_only: bool) -> Vec<Reference> {
-    let Some((chunk, span, subject)) = Subject::at(analysis, file, offset) else { return Vec::new() };
-    let only = in_file_only.then_some(file);
-    let occurrences = match subject {
-        Subject::Named(namespace, name) => named::occurrences(analysis, analysis.project(file), namespace, &name, only),
-        Subject::Local(name) => named::local_occurrences(analysis, &chunk, &name),
-        Subject::Dimension(name) => dimension::occurrences(analysis, &chunk, span, &name, only),
-        Subject::Attribute(name) => attribute::occurrences(analysis, &chunk, span, &name),
-        Subject::Builtin(_) => Vec::new(),
+    let occurrences = match Document::open(analysis, file) {
+        Some(document) => atlas::occurrences(analysis, &document, offset),
+        None => occurrences(analysis, file, offset, in_file_only.then_some(file)),
     };
     let reference = |Occurrence { chunk, span, is_definition }| Reference {
         location: Location { file: analysis.path(chunk.file).to_path_buf(), span: span.shifted(chunk.start) },
@@ -51,14 +48,31 @@ pub fn references(analysis: &Analysis, file: FileId, offset: usize, in_file_only
     references
 }
 
+fn occurrences(analysis: &Analysis, file: FileId, offset: usize, only: Option<FileId>) -> Vec<Occurrence> {
+    let Some((chunk, span, subject)) = Subject::at(analysis, file, offset) else { return Vec::new() };
+    match subject {
+        Subject::Named(namespace, name) => named::occurrences(analysis, analysis.project(file), namespace, &name, only),
+        Subject::Local(name) => named::local_occurrences(analysis, &chunk, &name),
+        Subject::Dimension(name) => dimension::occurrences(analysis, &chunk, span, &name, only),
+        Subject::Attribute(name) => attribute::occurrences(analysis, &chunk, span, &name),
+        Subject::Builtin(_) => Vec::new(),
+    }
+}
+
 /// The name at the offset, or why nothing there can be renamed.
 pub fn renamable(analysis: &Analysis, file: FileId, offset: usize) -> Result<Span, String> {
+    if let Some(document) = Document::open(analysis, file) {
+        return atlas::renamable(&document, offset);
+    }
     let (chunk, span, _) = Subject::renamable_at(analysis, file, offset)?;
     Ok(span.shifted(chunk.start))
 }
 
 /// The new name may be given with or without backticks.
 pub fn rename(analysis: &Analysis, file: FileId, offset: usize, new: &str) -> Result<Vec<FileEdits>, String> {
+    if let Some(document) = Document::open(analysis, file) {
+        return Ok(atlas::rename(analysis, &document, offset, new)?.into_files(analysis));
+    }
     let (chunk, span, subject) = Subject::renamable_at(analysis, file, offset)?;
     let new = subject.new_name(new)?;
     let changes = match &subject {

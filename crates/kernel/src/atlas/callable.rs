@@ -3,7 +3,7 @@
 use exl_model::atlas::{Callable, Type};
 
 use super::aggregates::Invocations;
-use super::fault::{Fault, Outcome, Stop};
+use super::fault::{Outcome, Stop};
 use super::machine::{Frame, Machine, deeper};
 use super::output::FirstRows;
 use super::registers::Code;
@@ -22,7 +22,7 @@ pub fn aggregate<'a>(
     let (codes, mut output) = (Code::of_program(&program), FirstRows::default());
     let mut machine = Machine::new(&program, &codes, &[], &mut output);
     let failure = |stop| match stop {
-        Stop::Fault(fault) => failure(callable, *fault),
+        Stop::Fault(fault) => Failure { details: fault.in_file(&program), help: fault.help, ..Failure::new("failed") },
         Stop::Enough => Failure::new("failed"),
     };
     deeper(|| machine.run_main()).map_err(failure)?;
@@ -70,13 +70,4 @@ fn of_group(
         invocations.terminate(machine, &mut caller, 0, 0, &mut keep)?;
     }
     Ok(result.unwrap_or_default())
-}
-
-fn failure(callable: &Callable, fault: Fault) -> Failure {
-    let file = callable.program.file.file_name().unwrap_or_default().display();
-    let details = match fault.statement {
-        Some((_, line @ 1..)) => format!("{file}, line {line}: {fault}"),
-        _ => fault.to_string(),
-    };
-    Failure { help: fault.help, ..Failure::new("failed").with_details(details) }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use exl_model::atlas::Statement;
+use exl_model::atlas::{Program, Statement};
 use exl_model::diagnostic::Span;
 
 /// `Display` gives the cause and the input's place, but not the statement's.
@@ -18,6 +18,17 @@ pub struct Fault {
     pub inputs: Vec<String>,
     /// Set if writing the results failed.
     pub output: Option<std::io::Error>,
+}
+
+impl Fault {
+    /// With the statement's place, for where the program's text is not shown.
+    pub(super) fn in_file(&self, program: &Program) -> String {
+        let file = program.file.file_name().unwrap_or_default().display();
+        match self.statement {
+            Some((_, line @ 1..)) => format!("{file}, line {line}: {self}"),
+            _ => self.to_string(),
+        }
+    }
 }
 
 pub enum Stop {

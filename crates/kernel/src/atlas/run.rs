@@ -20,10 +20,15 @@ pub fn write_csv(program: &Program, bindings: &[Binding], out: &mut dyn Write) -
 }
 
 /// The first rows of a program's last statement.
-pub fn preview(program: &Program, limit: usize) -> Result<Preview, Box<Fault>> {
-    let preview = Preview { total: Some(0), ..Preview::default() };
+pub fn preview(program: &Program, limit: usize) -> Result<Preview, String> {
+    let preview = Preview {
+        name: program.file.file_name().unwrap_or_default().to_string_lossy().into(),
+        total: Some(0),
+        ..Preview::default()
+    };
     let mut rows = FirstRows { result: program.main.len().checked_sub(1), limit, preview };
-    run(program, &[], &mut rows).map(|()| rows.preview)
+    let help = |fault: &Fault| fault.help.iter().map(|help| format!("\nhelp: {help}")).collect::<String>();
+    run(program, &[], &mut rows).map(|()| rows.preview).map_err(|fault| fault.in_file(program) + &help(&fault))
 }
 
 fn run(program: &Program, bindings: &[Binding], output: &mut dyn Output) -> Result<(), Box<Fault>> {

@@ -91,6 +91,15 @@ impl Program {
         main.reverse();
         Program { main, ..self.clone() }
     }
+
+    /// The same program with only this statement and those that it depends on.
+    pub fn ending_with(&self, position: usize) -> Program {
+        let last = &self.main[position];
+        let mut program = if last.reads_sqlcode { self.clone() } else { self.leading_to(position, &last.effects) };
+        program.main.truncate(position);
+        program.main.push(last.clone());
+        program
+    }
 }
 
 /// An aggregate as EXL and wrangle files call it.

@@ -1,7 +1,7 @@
 //! The generated SQL on real engines: beside hand-written SQL, beside one table for each operator, and under a cap on
 //! memory.
 
-mod engine;
+pub mod engine;
 mod workloads;
 
 use std::fmt::Write;
