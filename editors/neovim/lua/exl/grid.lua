@@ -11,7 +11,12 @@ local function text_of(cell)
   if cell == vim.NIL then
     return "null"
   elseif type(cell) == "number" then
-    return (cell % 1 == 0 and math.abs(cell) < 2 ^ 53 and "%d" or "%.10g"):format(cell)
+    local size = math.abs(cell)
+    if size < 2 ^ 53 and cell % 1 == 0 then
+      return ("%d"):format(cell)
+    end
+    -- National accounts run to billions, which should not turn into exponents.
+    return (size >= 1e8 and size < 2 ^ 53 and "%.2f" or "%.10g"):format(cell)
   end
   return vim.fn.strtrans(tostring(cell))
 end
