@@ -161,6 +161,8 @@ cumsum(slice(MONTHS, geo = "FR"))
 densify(filter(MONTHS, MONTHS > 100), 0)
 rebase(MONTHS, "2020-Q1")
 trend(filter(MONTHS, geo = "IT" or t = "2020-05"))
+moving_avg(MONTHS, 1) + moving_sum(MONTHS, 12)
+moving_sum(QUARTERS, 2000000000)
 "#;
 
 /// Applied to a cube of each frequency, which stands for `X`.

@@ -82,22 +82,17 @@ impl Lowering<'_> {
             }
             _ => self.variable(node.operands[0]),
         };
-        let Some((mut key, completeness)) = groups.iter().find_map(|group| Some((&group.key, group.complete?))) else {
-            return table;
-        };
-        let mut frequencies = vec![key.ty().name()];
-        while let KeyExpr::RollUp(_, inner) = key {
-            key = inner;
-            frequencies.insert(0, key.ty().name());
-        }
-        let KeyExpr::Dimension(time) = key else { return table };
+        let complete = groups.iter().find_map(|group| Some((&group.key, group.complete?)));
+        let Some((KeyExpr::RollUp(coarser, time), completeness)) = complete else { return table };
+        let KeyExpr::Dimension(time) = &**time else { unreachable!("a checked `complete` rolls up a dimension") };
         let needed = match completeness {
             Completeness::All => language.text("all"),
             Completeness::AtLeast(count) => Code::word(count),
         };
         let others =
             groups.iter().filter(|it| it.complete.is_none()).map(|it| self.key_column(&it.key, Rows::Of(&table)));
-        let arguments = [language.variable(&table), self.column_name(&time.name), language.texts(frequencies), needed];
+        let [from, to] = [time.ty.name(), coarser.name()].map(|name| language.text(name));
+        let arguments = [language.variable(&table), self.column_name(&time.name), from, to, needed];
         self.bind("complete", Code::call("complete_groups", arguments.into_iter().chain(others)))
     }
 }

@@ -82,6 +82,8 @@ pub struct Dialect {
     // Queries.
     /// A row for each number from 0 to `{0}`, in a select list. Without it, recursion does the job.
     pub(super) count_up_to: Option<&'static str>,
+    /// Whether `lag` accepts a window that has a frame.
+    pub(super) lags_in_frames: bool,
     /// Whether a full join takes linear time.
     pub(super) has_full_join: bool,
     /// Whether subqueries must be materialized for joins to index them.
@@ -151,6 +153,7 @@ pub static POSTGRES: Dialect = Dialect {
     correlation: Some("corr({0}, {1})"),
     product: Some("pg_temp.product({0})"),
     count_up_to: Some("generate_series(0, {0})"),
+    lags_in_frames: true,
     has_full_join: true,
     materializes_subqueries: false,
     create_scratch: "CREATE TEMP TABLE",
@@ -258,6 +261,7 @@ pub static SPARK: Dialect = Dialect {
     correlation: Some("try_divide(covar_pop({0}, {1}), stddev_pop({0}) * stddev_pop({1}))"),
     product: None,
     count_up_to: Some("explode(sequence(0, {0}))"),
+    lags_in_frames: false,
     create_scratch: "CREATE TABLE",
     storage: " USING parquet",
     has_keys_and_transactions: false,

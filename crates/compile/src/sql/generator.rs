@@ -122,9 +122,6 @@ impl<'a> Generator<'a> {
                 format!("the user function {name}")
             }
             _ if let Some(shift) = parts::excessive_shift(graph, id) => shift,
-            Op::Aggregate { groups, .. } if groups.iter().any(|it| it.complete.is_some() && !is_direct(&it.key)) => {
-                "complete on a roll-up of a function".to_owned()
-            }
             _ if tables(graph, &node.operands) + node.op.mappings().into_iter().collect::<FxHashSet<_>>().len()
                 > MAX_TABLES =>
             {
@@ -201,8 +198,4 @@ impl Dialect {
 
 fn tables(graph: &Graph, operands: &[NodeId]) -> usize {
     operands.iter().filter(|operand| !matches!(graph[**operand].op, Op::Number(_))).count()
-}
-
-fn is_direct(key: &KeyExpr) -> bool {
-    matches!(key, KeyExpr::RollUp(_, inner) if matches!(**inner, KeyExpr::Dimension(_)))
 }

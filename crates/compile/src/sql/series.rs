@@ -3,7 +3,7 @@
 use exl_model::expr::{Node, Series};
 use exl_model::function::Binary;
 use exl_model::period::{Frequency, Period};
-use exl_model::schema::Member;
+use exl_model::schema::{DimType, Member};
 
 use super::arithmetic::Value;
 use super::lower::{Block, Lowering, Stage, Table, frequency, window};
@@ -112,9 +112,8 @@ impl Lowering<'_> {
         let (position, value) = (self.position(&rows), rows.value());
         let (_, start) = self.part(&rows, within);
         let series = rows.ordered("series", None, "{0}");
-        let previous = |sql: &Sql| Sql::call("lag", [sql.clone()]).over(&series);
-        let follows = previous(&position).infix("=", &position.plus(-1));
-        let change = value.infix("-", &previous(&value));
+        let follows = self.has_no_gap(&rows, 1, &series);
+        let change = value.infix("-", &Sql::call("lag", [value.clone()]).over(&series));
         let sql = match start {
             None => change.when(&follows),
             Some(start) => {
@@ -125,15 +124,19 @@ impl Lowering<'_> {
         rows.giving(self.dialect.unbounded(Value::nullable(sql)))
     }
 
+    /// Whether the row some places before each one in a window is as many periods before it.
+    fn has_no_gap(&self, rows: &Along, places: i64, window: &str) -> Sql {
+        let earlier = Sql::call("lag", [rows.time(), Sql::atom(places)]).over(window);
+        self.dialect.shifted(&earlier, DimType::Time(rows.frequency), places).infix("=", &rows.time())
+    }
+
     fn moving(&mut self, mut rows: Along, function: &str, periods: u32) -> Block {
-        let (position, value) = (self.position(&rows), rows.value());
-        let earlier = (periods - 1).min(i32::MAX as u32 - 1);
+        // No series is longer than the calendar, and engines fail on a much longer interval.
+        let calendar = rows.frequency.ordinals();
+        let (earlier, value) = ((i64::from(periods) - 1).min(calendar.end() - calendar.start() + 1), rows.value());
         let frame = rows.ordered("recent", None, &format!("{{0}} ROWS BETWEEN {earlier} PRECEDING AND CURRENT ROW"));
-        let start = Sql::call("first_value", [position.clone()]).over(&frame);
-        let is_whole = Sql::all(vec![
-            Sql::atom("count(*)").over(&frame).infix("=", &Sql::atom(periods)),
-            position.infix("-", &start).infix("=", &Sql::atom(earlier)),
-        ]);
+        let series = if self.dialect.lags_in_frames { frame.clone() } else { rows.ordered("series", None, "{0}") };
+        let is_whole = self.has_no_gap(&rows, earlier, &series);
         let total = Sql::call(function, [value]).over(&frame);
         rows.giving(self.dialect.unbounded(Value::nullable(total.when(&is_whole))))
     }

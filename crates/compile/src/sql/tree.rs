@@ -81,6 +81,10 @@ impl Sql {
 
     pub fn infix(&self, operator: &str, right: &Sql) -> Sql {
         let (binding, of_left, of_right) = match operator {
+            // Spark takes `OVER w - t` for a name with a hyphen.
+            "-" if self.ends_in_window() => {
+                return Sql::fill("({0})", &[self]).infix(operator, right);
+            }
             "+" | "-" => (Binding::Sum, Binding::Sum, Binding::Product),
             "*" | "/" => (Binding::Product, Binding::Product, Binding::Atom),
             _ => (Binding::Comparison, Binding::Sum, Binding::Sum),
@@ -135,13 +139,21 @@ impl Sql {
         Sql::joined([self.clone(), Sql::atom(window)], " OVER ", Binding::Atom)
     }
 
+    fn ends_in_window(&self) -> bool {
+        match &*self.pieces {
+            [.., Piece::Text(word), _] if word == " OVER " => true,
+            [.., Piece::Nested(last)] => last.ends_in_window(),
+            _ => false,
+        }
+    }
+
     fn at_least(&self, binding: Binding) -> Sql {
         if self.binding < binding { Sql::fill("({0})", &[self]) } else { self.clone() }
     }
 
-    /// Whether it is short enough to be written twice.
+    /// Whether it is short enough to be written twice, and cheap enough to be computed twice.
     pub fn is_short(&self) -> bool {
-        self.length <= 48
+        self.length <= 48 && !self.text(false).contains("nullif(")
     }
 
     fn column_name(&self) -> Option<&str> {

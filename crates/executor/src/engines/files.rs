@@ -180,6 +180,11 @@ impl Connection for Files {
     }
 
     fn fetch(&mut self, layout: &Layout, query: &str, rows: &mut Collector) -> Result<()> {
+        // A table that Spark has made is already a folder of Parquet files.
+        let stored = self.scratch.path().join("warehouse").join(layout.table.trim_matches('`').to_lowercase());
+        if self.kind == Kind::Spark && query == layout.everything() && stored.is_dir() {
+            return read_folder(&stored, layout, rows);
+        }
         let name = self.fresh();
         let folder = self.session.folder().join(&name);
         let export = match self.kind {
@@ -191,12 +196,7 @@ impl Connection for Files {
         };
         fs::create_dir(&folder).map_err(|error| Error::writing(&folder, &error))?;
         self.execute(&export)?;
-        let entries = fs::read_dir(&folder).map_err(|error| Error::writing(&folder, &error))?;
-        for path in
-            entries.flatten().map(|entry| entry.path()).filter(|path| path.extension() == Some("parquet".as_ref()))
-        {
-            read_parquet(path, layout, rows)?;
-        }
+        read_folder(&folder, layout, rows)?;
         fs::remove_dir_all(&folder).map_err(|error| Error::writing(&folder, &error))
     }
 }
@@ -220,6 +220,16 @@ fn write_parquet(layout: &Layout, rows: &Columns, file: &mut File) -> std::io::R
         measures: vec![("value", &rows.values)],
     };
     write::write(&output, OutputFormat::Parquet, file)
+}
+
+fn read_folder(folder: &Path, layout: &Layout, rows: &mut Collector) -> Result<()> {
+        let entries = fs::read_dir(folder).map_err(|error| Error::writing(folder, &error))?;
+        for path in
+            entries.flatten().map(|entry| entry.path()).filter(|path| path.extension() == Some("parquet".as_ref()))
+        {
+            read_parquet(path, layout, rows)?;
+        }
+    Ok(())
 }
 
 fn read_parquet(path: PathBuf, layout: &Layout, collector: &mut Collector) -> Result<()> {

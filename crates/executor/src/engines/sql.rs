@@ -67,6 +67,11 @@ impl Layout {
         self.types.iter().map(wire).collect()
     }
 
+    /// The query for all of its rows.
+    pub fn everything(&self) -> String {
+        format!("SELECT {} FROM {}", self.columns.join(", "), self.table)
+    }
+
     pub fn has_measure(&self) -> bool {
         self.columns.len() > self.types.len()
     }
@@ -271,7 +276,7 @@ impl<'a, C: Connection + 'a> Engine for SqlEngine<'a, C> {
 
     fn get(&mut self, relation: &Relation) -> Result<Columns> {
         let layout = self.layout(relation);
-        self.fetch(&layout, &format!("SELECT {} FROM {}", layout.columns.join(", "), layout.table))
+        self.fetch(&layout, &layout.everything())
     }
 
     fn forget(&mut self, relation: &Relation) -> Result<()> {

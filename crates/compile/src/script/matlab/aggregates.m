@@ -92,24 +92,17 @@ function counts = rows_before(numbers)
     counts = counts(numbers);
 end
 
-% Leaves out each group in which a series has fewer periods than needed, which is a number or 'all'. Time is rolled up
-% through the frequencies, and the last arguments are the other groups.
-function cube = complete_groups(cube, time, frequencies, needed, varargin)
+% Leaves out each group in which a series has fewer periods than needed, which is a number or 'all'. The last arguments
+% are the groups besides time.
+function cube = complete_groups(cube, time, frequency, coarser, needed, varargin)
     count = numel(cube.value);
     if count == 0
         return
     end
     rolled = cube;
-    for step = 2:numel(frequencies)
-        rolled.(time) = roll_up(rolled.(time), frequencies{step - 1}, frequencies{step});
-    end
+    rolled.(time) = roll_up(cube.(time), frequency, coarser);
     if strcmp(needed, 'all')
-        [start, finish] = deal(rolled.(time), rolled.(time) + 1);
-        for step = numel(frequencies):-1:2
-            start = first_part(start, frequencies{step}, frequencies{step - 1});
-            finish = first_part(finish, frequencies{step}, frequencies{step - 1});
-        end
-        needed = finish - start;
+        needed = first_part(rolled.(time) + 1, coarser, frequency) - first_part(rolled.(time), coarser, frequency);
     end
     stretch = group_numbers(columns_of(rolled, key_names(rolled)), count);
     lengths = accumarray(stretch, 1);

@@ -79,9 +79,7 @@ function texts = text_start(texts, count)
     [distinct, ~, places] = unique(texts);
     for k = 1:numel(distinct)
         starts = character_starts(distinct{k});
-        if count == 0
-            distinct{k} = '';
-        elseif count < numel(starts) - 1
+        if count < numel(starts) - 1
             bytes = unicode2native(distinct{k}, 'UTF-8');
             distinct{k} = native2unicode(bytes(1:starts(count + 1) - 1), 'UTF-8');
         end

@@ -33,17 +33,11 @@ ranked <- function(cube, ...) {
   with_values(cube, frankv(list(group, -cube$value), ties.method = "min") - frankv(group, ties.method = "min") + 1)
 }
 
-# Leaves out each group in which a series has fewer periods than needed, which is a number or "all". Time is rolled up
-# through the frequencies, and the last arguments are the other groups.
-complete_groups <- function(cube, time, frequencies, needed, ...) {
-  steps <- seq_len(length(frequencies) - 1)
-  whole <- cube[[time]]
-  for (step in steps) whole <- roll_up(whole, frequencies[step], frequencies[step + 1])
-  start_of <- function(periods) {
-    for (step in rev(steps)) periods <- first_part(periods, frequencies[step + 1], frequencies[step])
-    periods
-  }
-  if (needed == "all") needed <- start_of(whole + 1) - start_of(whole)
+# Leaves out each group in which a series has fewer periods than needed, which is a number or "all". The last arguments
+# are the groups besides time.
+complete_groups <- function(cube, time, frequency, coarser, needed, ...) {
+  whole <- roll_up(cube[[time]], frequency, coarser)
+  if (needed == "all") needed <- first_part(whole + 1, coarser, frequency) - first_part(whole, coarser, frequency)
   stretch <- group_numbers(keys_of(with_column(cube, time, whole)), nrow(cube))
   group <- group_numbers(list(whole, ...), nrow(cube))
   keep(cube, !group %in% group[tabulate(stretch)[stretch] < needed])
