@@ -12,4 +12,4 @@ mod vtl;
 pub mod wrangle;
 
 pub use narrow::narrowed;
-pub use target::{File, Target, Unsupported, program, statement, statements};
+pub use target::{File, Target, Unsupported, assertion, program, statement, statements};

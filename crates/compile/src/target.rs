@@ -70,6 +70,14 @@ impl Target {
         }
     }
 
+    fn script_language(self) -> Option<Language> {
+        match self {
+            Target::R => Some(Language::R),
+            Target::Matlab => Some(Language::Matlab),
+            _ => None,
+        }
+    }
+
     /// The text as a comment in its language.
     pub fn comment(self, text: &str) -> String {
         match self {
@@ -114,12 +122,19 @@ pub fn program(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsup
     }
 }
 
-/// The `statement` of each cube. For SQL, the program is composed only once.
+/// The `statement` of each cube. For SQL and scripts, the program is composed only once.
 pub fn statements(program: &Program, cubes: &[&str], target: Target) -> Vec<Result<String, Unsupported>> {
-    match target.dialect() {
-        Some(dialect) => sql::statements(program, cubes, dialect),
-        None => cubes.iter().map(|cube| statement(program, cube, target)).collect(),
+    match (target.dialect(), target.script_language()) {
+        (Some(dialect), _) => sql::statements(program, cubes, dialect),
+        (_, Some(language)) => script::statements(program, cubes, language),
+        _ => cubes.iter().map(|cube| statement(program, cube, target)).collect(),
     }
+}
+
+/// The code of a program's first assertion, if the target can show one alone.
+pub fn assertion(program: &Program, target: Target) -> Option<Result<String, Unsupported>> {
+    let in_sql = target.dialect().map(|dialect| sql::assertion(program, dialect));
+    in_sql.or_else(|| target.script_language().map(|language| script::assertion(program, language)))
 }
 
 /// The code of one cube's composed tgd, or a source's table. It is empty if the program does not list the cube.

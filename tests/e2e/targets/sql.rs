@@ -127,3 +127,17 @@ fn a_step_that_sql_cannot_express_is_named() {
     sandbox.succeeds(&["compile", "--target", "duckdb", "--cube", "Y", "--out", "sql"]);
     assert!(sandbox.read("sql/program.sql").contains("CREATE TABLE Y AS"));
 }
+
+#[test]
+fn a_script_can_hold_the_rows_of_its_sources() {
+    let program = r#"
+        cube X(k: text, m: month) -> v from "x.csv" combine sum
+        mapping zone(k: text) -> text = "zone" from "zones.csv"
+        Y := sum(X, group by zone(k), m)
+    "#;
+    let rows = "k;m;v\nit's;Jan 2020;1,5\nit's;Jan 2020;1\nb;Jan 2020;2\n";
+    let sandbox = Sandbox::new(&[("main.exl", program), ("x.csv", rows), ("zones.csv", "k,zone\nit's,n\nb,n\n")]);
+    sandbox.succeeds(&["compile", "--target", "sqlite", "--out", "sql", "--with-inputs"]);
+    let expected = results::Cube::from([("n,2020-01".to_owned(), 4.5)]);
+    assert_eq!(table(&execute(&sandbox.read("sql/program.sql")).unwrap(), "Y", &expected), expected);
+}

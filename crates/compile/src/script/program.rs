@@ -59,17 +59,32 @@ pub fn program(program: &Program, language: Language) -> Result<File, Vec<Unsupp
     })
 }
 
-/// One cube's statements, without the helpers that they call.
-pub fn statement(program: &Program, cube: &str, language: Language) -> Result<String, Unsupported> {
+/// The statements of each of some cubes, without the helpers that they call.
+pub fn statements(program: &Program, cubes: &[&str], language: Language) -> Vec<Result<String, Unsupported>> {
     let program = &*narrowed(program);
     let graph = Graph::new(program);
-    let Some(listed) = graph.listed(cube) else { return Ok(String::new()) };
     let composition = compose(&graph, &|_, _| false);
     let generator = Generator::new(&composition, language);
-    if let Definition::Source(source) = &listed.definition {
-        return generator.input(&listed.name, listed.documentation.as_deref(), source);
-    }
-    parts::statement_tgds(&composition, cube).iter().map(|tgd| generator.section(tgd, "")).collect()
+    let statement = |cube: &&str| {
+        let Some(listed) = graph.listed(cube) else { return Ok(String::new()) };
+        if let Definition::Source(source) = &listed.definition {
+            return generator.input(&listed.name, listed.documentation.as_deref(), source);
+        }
+        parts::statement_tgds(&composition, cube).iter().map(|tgd| generator.section(tgd, "")).collect()
+    };
+    cubes.iter().map(statement).collect()
+}
+
+pub fn statement(program: &Program, cube: &str, language: Language) -> Result<String, Unsupported> {
+    statements(program, &[cube], language).remove(0)
+}
+
+/// The statements of a program's first assertion, after those of all its tgds.
+pub fn assertion(program: &Program, language: Language) -> Result<String, Unsupported> {
+    let graph = Graph::new(program);
+    let composition = compose(&graph, &|_, _| false);
+    let generator = Generator::new(&composition, language);
+    composition.tgds.iter().map(|tgd| generator.section(tgd, "")).chain([generator.assertion(0)]).collect()
 }
 
 impl Generator<'_> {

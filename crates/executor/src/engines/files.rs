@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ use super::plain::PlainFiles;
 use super::process::{DONE, Process, Scratch};
 use super::rows::Collector;
 use super::session::{MADE, Session};
-use super::spark::location;
+use super::spark::{WAREHOUSE, location};
 use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
 use super::{Backend, Engine, Ran, Sources, wrangled};
 use crate::{Error, Result};
@@ -181,7 +181,7 @@ impl Connection for Files {
 
     fn fetch(&mut self, layout: &Layout, query: &str, rows: &mut Collector) -> Result<()> {
         // A table that Spark has made is already a folder of Parquet files.
-        let stored = self.scratch.path().join("warehouse").join(layout.table.trim_matches('`').to_lowercase());
+        let stored = self.session.folder().join(WAREHOUSE).join(layout.table.trim_matches('`').to_lowercase());
         if self.kind == Kind::Spark && query == layout.everything() && stored.is_dir() {
             return read_folder(&stored, layout, rows);
         }
@@ -223,12 +223,11 @@ fn write_parquet(layout: &Layout, rows: &Columns, file: &mut File) -> std::io::R
 }
 
 fn read_folder(folder: &Path, layout: &Layout, rows: &mut Collector) -> Result<()> {
-        let entries = fs::read_dir(folder).map_err(|error| Error::writing(folder, &error))?;
-        for path in
-            entries.flatten().map(|entry| entry.path()).filter(|path| path.extension() == Some("parquet".as_ref()))
-        {
-            read_parquet(path, layout, rows)?;
-        }
+    let entries = fs::read_dir(folder).map_err(|error| Error::writing(folder, &error))?;
+    for path in entries.flatten().map(|entry| entry.path()).filter(|path| path.extension() == Some("parquet".as_ref()))
+    {
+        read_parquet(path, layout, rows)?;
+    }
     Ok(())
 }
 

@@ -11,6 +11,9 @@ use super::process::{Process, Scratch};
 use super::session::{MADE, Session};
 use crate::{Error, Result};
 
+/// Inside the scratch folder, it has a folder for each table.
+pub const WAREHOUSE: &str = "warehouse";
+
 impl Session {
     /// The Spark that is in use, or else a new one for the project at `root`.
     pub fn shared(root: &Path, settings: &Spark) -> Result<Arc<Session>> {
@@ -69,7 +72,7 @@ fn configuration(settings: &Spark, scratch: &Path) -> Value {
     }
     // Tables must stay in the scratch folder, whatever catalog the site has.
     conf["spark.sql.catalogImplementation"] = "in-memory".into();
-    conf["spark.sql.warehouse.dir"] = location(&scratch.join("warehouse")).into();
+    conf["spark.sql.warehouse.dir"] = location(&scratch.join(WAREHOUSE)).into();
     // Otherwise a row with too many cells would pass unseen.
     conf["spark.sql.csv.parser.columnPruning.enabled"] = "false".into();
     conf["spark.sql.ansi.enabled"] = "true".into();

@@ -34,7 +34,7 @@ pub(super) fn compiled_in(document: Document, range: Span, target: Target) -> Ve
     compiled
 }
 
-/// Its SQL reads each cube that it names as a table.
+/// Its code reads each cube that it names as a table.
 fn assertion(document: Document, chunk: &Chunk, target: Target) -> Option<Compiled> {
     let analysis = document.analysis;
     let mut members = analysis.used(chunk.id);
@@ -42,9 +42,9 @@ fn assertion(document: Document, chunk: &Chunk, target: Target) -> Option<Compil
     members.push(chunk.id);
     let program = analysis.neighbourhood(&members);
     let name = program.assertions.first()?.name.to_string();
-    let code = match target.dialect() {
-        Some(dialect) => exl_compile::sql::assertion(&program, dialect).map_err(|refusal| refusal.to_string()),
-        None => Err(format!("only SQL is shown for one assertion; see `exl compile --target {}`", target.name())),
+    let code = match exl_compile::assertion(&program, target) {
+        Some(code) => code.map_err(|refusal| refusal.to_string()),
+        None => Err(format!("one assertion cannot be shown alone; see `exl compile --target {}`", target.name())),
     };
     let span = analysis.statement(chunk.id).span.shifted(chunk.start);
     Some(Compiled { name, span, code, tgd: None, materialization: None })
