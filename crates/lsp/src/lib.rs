@@ -21,11 +21,14 @@ mod settings;
 mod uri;
 mod viewport;
 
+use std::pin::Pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll};
 use std::time::Duration;
 
+use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
 use tokio::sync::Notify;
 use tower::ServiceExt;
 use tower_lsp::jsonrpc::Request;
@@ -35,6 +38,9 @@ const CONCURRENCY: usize = 4096;
 
 /// The time that the last answers get to be written.
 const FAREWELL: Duration = Duration::from_millis(50);
+
+/// The time that open requests get once the input has ended. Without a limit, a preview could outlive its editor.
+const ORPHANED: Duration = Duration::from_secs(2);
 
 /// Serves one client on standard input and output.
 pub fn serve() -> std::io::Result<ExitCode> {
@@ -63,15 +69,29 @@ async fn converse() -> std::io::Result<ExitCode> {
             _ => request,
         }
     });
-    let transport = tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
+    let ended = Arc::new(Notify::new());
+    let input = tokio::io::stdin().chain(EndOfInput(ended.clone()));
+    let transport = tower_lsp::Server::new(input, tokio::io::stdout(), socket);
     // After `exit`, tower-lsp goes on waiting for its input to close.
-    let exited = async {
-        exit.notified().await;
-        tokio::time::sleep(FAREWELL).await;
-    };
     tokio::select! {
         () = transport.concurrency_level(CONCURRENCY).serve(service) => {}
-        () = exited => {}
+        () = some_time_after(&exit, FAREWELL) => {}
+        () = some_time_after(&ended, ORPHANED) => {}
     }
     Ok(if is_shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn some_time_after(event: &Notify, time: Duration) {
+    event.notified().await;
+    tokio::time::sleep(time).await;
+}
+
+/// An empty input that tells when it is reached.
+struct EndOfInput(Arc<Notify>);
+
+impl AsyncRead for EndOfInput {
+    fn poll_read(self: Pin<&mut Self>, _: &mut Context<'_>, _: &mut ReadBuf<'_>) -> Poll<std::io::Result<()>> {
+        self.0.notify_one();
+        Poll::Ready(Ok(()))
+    }
 }
