@@ -1,4 +1,4 @@
-//! What completion does alike in every language.
+//! What completion and signature help do alike in every language.
 
 use exl_model::diagnostic::Span;
 use exl_syntax::lexer::{Kind as TokenKind, Token};
@@ -29,6 +29,26 @@ pub(crate) fn replaced(current: Option<Token>, offset: usize) -> Span {
         Some(token) => token.span(),
         None => Span::empty(offset),
     }
+}
+
+/// The same for a string, without its quotes.
+pub(crate) fn inside_string(string: Token, offset: usize) -> Span {
+    Span::new(string.start + 1, if string.kind == TokenKind::String { string.end() - 1 } else { offset })
+}
+
+/// For each bracket that these tokens leave open, innermost first: the tokens before it, and the argument being written.
+pub(crate) fn open_calls<'t, 'a>(code: &'t [Token<'a>]) -> impl Iterator<Item = (&'t [Token<'a>], usize)> {
+    let mut open: Vec<(&[Token], usize)> = Vec::new();
+    for (index, token) in code.iter().enumerate() {
+        match (token.text, open.last_mut()) {
+            ("(", _) => open.push((&code[..index], 0)),
+            (")", _) => drop(open.pop()),
+            (",", Some((_, argument))) => *argument += 1,
+            (";" | "{" | "}", _) => open.clear(),
+            _ => {}
+        }
+    }
+    open.into_iter().rev()
 }
 
 /// Asks for the entries of a folder. `typed` is the path up to the cursor, and `span` all of it without quotes.

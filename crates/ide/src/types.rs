@@ -96,6 +96,18 @@ pub struct Signature {
     pub active: usize,
 }
 
+impl Signature {
+    /// An argument past the last parameter counts as that one.
+    pub fn new(label: String, documentation: &str, parameters: &[impl ToString], argument: usize) -> Signature {
+        Signature {
+            label,
+            documentation: (!documentation.is_empty()).then(|| documentation.to_owned()),
+            parameters: parameters.iter().map(ToString::to_string).collect(),
+            active: argument.min(parameters.len().saturating_sub(1)),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HintKind {
     /// Inferred dimensions or an inferred type.

@@ -4,15 +4,14 @@ use exl_analysis::meaning::Meaning;
 use exl_analysis::{Chunk, Product};
 use exl_mappings::Reason;
 use exl_model::diagnostic::Span;
-use exl_model::report::{AssertionReport, CubeReport, LastRun, counted, grouped};
+use exl_model::report::counted;
 use exl_syntax::ast::{ExprKind, Statement, StatementKind};
 use exl_syntax::print;
-use exl_syntax::scan::Head;
-use rustc_hash::FxHashMap;
 
 use super::composed::Part;
-use super::describe::{brief, own_name};
-use super::{Composed, Document, Placement, head};
+use super::describe::brief;
+use super::last_run::{Outcome, Reports};
+use super::{Composed, Document, Placement};
 use crate::markdown::abridged;
 use crate::types::{HintKind, InlayHint};
 
@@ -33,7 +32,9 @@ pub(super) fn inlay_hints(document: Document, range: Span) -> Vec<InlayHint> {
             let statement = analysis.statement(chunk.id);
             let end = statement.span.end;
             let own = dimensions(document, chunk, &statement).into_iter();
-            let own = own.chain(materializations(composed, chunk, end)).chain(reports.hint(chunk, end));
+            let own = own
+                .chain(materializations(composed, chunk, end))
+                .chain(reports.outcome(chunk).and_then(|outcome| last_run_hint(outcome, end)));
             hints.extend(own.map(|hint| InlayHint { offset: chunk.start + hint.offset, ..hint }));
         }
     });
@@ -99,57 +100,7 @@ fn briefly(reason: &Reason) -> String {
     }
 }
 
-/// The last run's reports, by name.
-pub(super) struct Reports<'a> {
-    cubes: FxHashMap<&'a str, &'a CubeReport>,
-    assertions: FxHashMap<&'a str, &'a AssertionReport>,
-}
-
-impl<'a> Reports<'a> {
-    fn of(last_run: &'a LastRun) -> Reports<'a> {
-        let with_losses = last_run.cubes.iter().filter(|report| !report.losses.is_empty());
-        Reports {
-            cubes: with_losses.map(|report| (report.name.as_str(), report)).collect(),
-            assertions: last_run.assertions.iter().map(|report| (report.name.as_str(), report)).collect(),
-        }
-    }
-
-    fn hint(&self, chunk: &Chunk, offset: usize) -> Option<InlayHint> {
-        let name = own_name(chunk)?.as_str();
-        let (label, tooltip) = match head(chunk) {
-            Head::Assignment | Head::Cube => {
-                let report = self.cubes.get(name)?;
-                (report.losses.phrases().join("; "), cube_outcome(report))
-            }
-            Head::Assertion => {
-                let report = self.assertions.get(name)?;
-                (verdict(report), assertion_outcome(report))
-            }
-            _ => return None,
-        };
-        Some(InlayHint {
-            offset,
-            kind: HintKind::LastRun,
-            label: format!(" last run: {label}"),
-            tooltip: Some(tooltip),
-        })
-    }
-}
-
-pub(super) fn cube_outcome(report: &CubeReport) -> String {
-    let clauses = [counted(report.rows, "row")].into_iter().chain(report.losses.sentences());
-    format!("Last run: {}.", clauses.collect::<Vec<_>>().join("; "))
-}
-
-pub(super) fn assertion_outcome(report: &AssertionReport) -> String {
-    let first = report.offenders.as_ref().filter(|offenders| !offenders.first.is_empty());
-    format!("Last run: {}{}.", verdict(report), first.map(|it| format!(", first {}", it.first)).unwrap_or_default())
-}
-
-fn verdict(report: &AssertionReport) -> String {
-    match &report.offenders {
-        _ if report.passed => format!("passed at {}", counted(report.checked, "key")),
-        Some(offenders) => format!("failed at {} of {}", grouped(offenders.count), counted(report.checked, "key")),
-        None => "failed, with no key to check".into(),
-    }
+fn last_run_hint(Outcome { phrases, sentence }: Outcome, offset: usize) -> Option<InlayHint> {
+    let label = (!phrases.is_empty()).then(|| format!(" last run: {}", phrases.join("; ")))?;
+    Some(InlayHint { offset, kind: HintKind::LastRun, label, tooltip: Some(sentence) })
 }

@@ -11,6 +11,7 @@ mod highlights;
 mod hints;
 mod hover;
 mod keywords;
+mod last_run;
 mod members;
 mod names;
 mod outline;

@@ -18,12 +18,8 @@ pub(super) fn signature(document: Document, offset: usize) -> Option<Signature> 
     let level = spot.nesting.levels.iter().rfind(|level| level.function.is_some()).filter(|_| !is_in_header)?;
     if let Some(operator) = level.operator() {
         let word = spot.current.map_or("", |token| token.text);
-        return Some(Signature {
-            label: operator.signature(),
-            documentation: Some(operator_documentation(operator)),
-            parameters: operator.signature_parts(),
-            active: active_part(operator, level, word),
-        });
+        let (documentation, active) = (operator_documentation(operator), active_part(operator, level, word));
+        return Some(Signature::new(operator.signature(), &documentation, &operator.signature_parts(), active));
     }
     let name = level.function.as_ref()?;
     if let Some(callee) = document.callee(name) {
@@ -31,12 +27,8 @@ pub(super) fn signature(document: Document, offset: usize) -> Option<Signature> 
     }
     let parameters = parameters(&document.meaning(Namespace::Function, name))?;
     let documentation = documentation(document.analysis, &document.defining(Namespace::Function, name)?);
-    Some(Signature {
-        label: format!("{}({})", names::written(name), parameters.join(", ")),
-        documentation: Some(documentation).filter(|markdown| !markdown.is_empty()),
-        active: level.position().min(parameters.len().saturating_sub(1)),
-        parameters,
-    })
+    let label = format!("{}({})", names::written(name), parameters.join(", "));
+    Some(Signature::new(label, &documentation, &parameters, level.position()))
 }
 
 /// Groups, `within` and options are known by their first word, and the other arguments by their position.

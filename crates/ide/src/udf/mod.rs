@@ -56,12 +56,7 @@ impl<'a> Callee<'a> {
     }
 
     pub fn signature(&self, argument: usize) -> Signature {
-        Signature {
-            label: self.label(),
-            documentation: Some(self.documentation()),
-            parameters: self.parameters().iter().map(|parameter| (*parameter).into()).collect(),
-            active: argument.min(self.parameters().len() - 1),
-        }
+        Signature::new(self.label(), &self.documentation(), self.parameters(), argument)
     }
 
     pub fn hover(&self) -> Vec<String> {

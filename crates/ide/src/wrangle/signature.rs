@@ -5,6 +5,7 @@ use exl_syntax::lexer;
 use exl_syntax::wrangle::tokens;
 
 use super::Document;
+use crate::completing::open_calls;
 use crate::types::Signature;
 
 impl Document<'_> {
@@ -12,28 +13,13 @@ impl Document<'_> {
     pub fn signature(self, offset: usize, of_user: &dyn Fn(&str, usize) -> Option<Signature>) -> Option<Signature> {
         let code = tokens::code_tokens(self.text.get(..offset)?);
         let code = &code[tokens::statements(self.text, &code).pop()?];
-        // For each open bracket, its function and the position of the argument.
-        let mut open: Vec<(&str, usize)> = Vec::new();
-        for (index, token) in code.iter().enumerate() {
-            let earlier = |steps: usize| index.checked_sub(steps).map_or("", |before| code[before].text);
-            match token.text {
-                "(" => open.push((earlier(1), usize::from(earlier(2) == "->"))),
-                ")" => drop(open.pop()),
-                "," => open.last_mut()?.1 += 1,
-                _ => {}
+        open_calls(code).find_map(|(before, argument)| {
+            let (name, earlier) = before.split_last()?;
+            let argument = argument + usize::from(earlier.last().is_some_and(|token| token.text == "->"));
+            match FunctionInfo::named(name.text) {
+                Some(info) => Some(Signature::new(info.signature(), info.documentation, info.parameters, argument)),
+                None => of_user(&lexer::name_of(name.text), argument),
             }
-        }
-        let signature = |(name, at): (&str, usize)| of_builtin(name, at).or_else(|| of_user(&lexer::name_of(name), at));
-        open.into_iter().rev().find_map(signature)
+        })
     }
-}
-
-fn of_builtin(name: &str, argument: usize) -> Option<Signature> {
-    let info = FunctionInfo::named(name)?;
-    Some(Signature {
-        label: info.signature(),
-        documentation: Some(info.documentation.into()),
-        parameters: info.parameters.iter().map(|parameter| (*parameter).into()).collect(),
-        active: argument.min(info.parameters.len() - 1),
-    })
 }

@@ -2,12 +2,13 @@
 
 use exl_analysis::Chunk;
 use exl_analysis::meaning::Meaning;
-use exl_model::diagnostic::{Namespace, Span};
+use exl_model::diagnostic::Namespace;
 use exl_model::names;
 use exl_model::schema::{DimType, Member};
 use exl_syntax::lexer::{self, Kind as TokenKind};
 use exl_syntax::scan::Head;
 
+use crate::completing::inside_string;
 use crate::exl::describe::{detail, documentation, kind, own_name, parameters};
 use crate::exl::spot::Spot;
 use crate::exl::{Document, head};
@@ -25,10 +26,8 @@ pub(super) struct Offer<'a> {
 
 impl<'a> Offer<'a> {
     pub fn new(document: Document<'a>, spot: &'a Spot<'a>) -> Offer<'a> {
-        let mut span = spot.span();
-        if spot.is_in_string() {
-            span = Span::new(span.start + 1, span.end - usize::from(is_closed_string(spot)));
-        }
+        let string = spot.current.filter(|_| spot.is_in_string());
+        let span = string.map_or(spot.span(), |string| inside_string(string, spot.site.offset));
         Offer { document, spot, list: Completions { span, ..Completions::default() } }
     }
 

@@ -13,7 +13,7 @@ use exl_syntax::scan::{self, Head};
 use super::sampled;
 use crate::exl::compiled::compiled;
 use crate::exl::describe::{detail, documentation, own_name};
-use crate::exl::hints::{assertion_outcome, cube_outcome};
+use crate::exl::last_run::Reports;
 use crate::exl::members::members;
 use crate::exl::{Composed, Document, head};
 use crate::markdown::{self, abridged, code, fenced};
@@ -35,7 +35,8 @@ pub(super) fn describe(document: Document, chunk: &Chunk, target: Target) -> Vec
     let mut sections =
         vec![fenced("exl", &heading(document, chunk, &meaning)), documentation(document.analysis, chunk)];
     sections.extend(data(document, chunk));
-    sections.push(last_run(document, chunk).as_deref().map(markdown::text).unwrap_or_default());
+    let outcome = Reports::of(&document.analysis.last_run(document.project)).outcome(chunk);
+    sections.extend(outcome.map(|outcome| markdown::text(&outcome.sentence)));
     match (head(chunk), &meaning) {
         (Head::Assignment | Head::Cube, Meaning::Unknown) => {
             sections.push("Its dimensions are not known until it, and all that it reads, can be checked.".into());
@@ -106,15 +107,6 @@ fn list(noun: &str, items: impl ExactSizeIterator<Item = String>, most: usize) -
     let shown: Vec<String> =
         items.take(most).map(|item| code(&item)).chain((count > most).then(|| "…".into())).collect();
     if count == 0 { String::new() } else { format!("{}: {}", counted(count as u64, noun), shown.join(", ")) }
-}
-
-fn last_run(document: Document, chunk: &Chunk) -> Option<String> {
-    let (last_run, name) = (document.analysis.last_run(document.project), own_name(chunk)?);
-    match head(chunk) {
-        Head::Assignment | Head::Cube => last_run.cubes.iter().find(|report| report.name == *name).map(cube_outcome),
-        Head::Assertion => last_run.assertions.iter().find(|report| report.name == *name).map(assertion_outcome),
-        _ => None,
-    }
 }
 
 /// The tgd, what is materialized and why, and the code.

@@ -1,4 +1,5 @@
 use exl_model::report::{AssertionReport, CubeReport, LastRun, Losses, Tally};
+use exl_model::step::{Activity, Step};
 
 use super::Fixture;
 use crate::Target;
@@ -86,13 +87,18 @@ fn the_last_run_stands_beside_its_statements() {
     let mut last_run = LastRun::default();
     last_run.cubes.push(CubeReport { name: "A".into(), rows: 1200, losses });
     last_run.assertions.push(AssertionReport { name: "big".into(), passed: false, checked: 9, offenders: tally });
+    let step = |name| Step { micros: 40_000, ..Step::new(Activity::Compute, name, "duckdb") };
+    last_run.steps = vec![step("A"), Step { failure: Some("a gap".into()), ..step("B") }];
     fixture.analysis.set_last_run(fixture.analysis.project(fixture.file), last_run);
     assert_eq!(
         fixture.hinted(),
-        "A[(d: day, region)] := 1 / POP[last run: 2 keys lost to an undefined result]\nB[(d: day, region)] := A + 1\n\
+        "A[(d: day, region)] := 1 / POP[last run: 2 keys lost to an undefined result; 40.0 ms on duckdb]\n\
+         B[(d: day, region)] := A + 1[last run: failed after 40.0 ms]\n\
          assert big: A > 1[last run: failed at 2 of 9 keys]\noutput POP"
     );
-    assert!(fixture.hover().contains(r#"1,200 rows; 2 keys lost to an undefined result, first region = "\*IT\*"."#));
+    assert!(
+        fixture.hover().contains(r#"1,200 rows; 2 keys lost to an undefined result, first region = "\*IT\*"; 40.0"#)
+    );
 }
 
 #[test]

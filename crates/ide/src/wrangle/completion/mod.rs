@@ -4,10 +4,9 @@ mod selectors;
 mod source;
 
 use exl_model::date_pattern::DatePattern;
-use exl_model::diagnostic::Span;
 use exl_model::wrangle::{FUNCTIONS, FunctionInfo, Kind as TypeKind, Type};
 use exl_model::{Name, names};
-use exl_syntax::lexer::{Kind as TokenKind, Token};
+use exl_syntax::lexer::Token;
 use exl_syntax::wrangle::tokens::{self, STATEMENT_KEYWORDS, is_selector};
 
 use self::selectors::field;
@@ -115,8 +114,7 @@ impl<'a> Document<'a> {
     }
 
     fn in_string(self, spot: &Spot, token: Token) -> Option<Completions> {
-        let end = if token.kind == TokenKind::String { token.end() - 1 } else { spot.offset };
-        let span = Span::new(token.start + 1, end);
+        let span = completing::inside_string(token, spot.offset);
         let items = match &spot.before[..] {
             [.., last] if spot.is_in_from() && matches!(last.text, "from" | ",") => {
                 return Some(path_completions(&self.text[span.start..spot.offset], span));
