@@ -3,7 +3,6 @@
 use exl_analysis::atlas::{Symbol, SymbolId, SymbolKind};
 use exl_analysis::facts::Facts;
 use exl_model::atlas::{BUILTINS, TIME_COLUMN};
-use exl_model::diagnostic::Span;
 use exl_model::source::Input;
 use exl_syntax::atlas::ast::{ItemKind, Phase, same_name};
 use exl_syntax::atlas::tokens::{self, STATEMENT_KEYWORDS, is_any, unquoted, written};
@@ -11,7 +10,7 @@ use exl_syntax::lexer::{Kind as TokenKind, Token};
 
 use super::hover::{BUILT_IN_NAMES, phase_documentation};
 use super::{Document, all_items, kind};
-use crate::completing::{path_completions, replaced, source_options, up_to_cursor};
+use crate::completing::{inside_string, path_completions, replaced, source_options, up_to_cursor};
 use crate::types::{Completion, Completions, Kind};
 
 const TYPES: [&str; 5] = ["Int", "Real", "Text", "Timestamp", "Char"];
@@ -87,11 +86,7 @@ impl Document<'_> {
         let spot = self.spot(&all, code, offset);
         match current {
             Some(token) if token.text.starts_with('\'') && spot.follows(&["source"]) => {
-                let end = if token.kind == TokenKind::String { token.end() - 1 } else { offset };
-                return Some(path_completions(
-                    &self.chunk.text[token.start + 1..offset],
-                    Span::new(token.start + 1, end),
-                ));
+                return Some(path_completions(&self.chunk.text[token.start + 1..offset], inside_string(token, offset)));
             }
             Some(token) if !matches!(token.kind, TokenKind::Name | TokenKind::Keyword) => return None,
             _ => {}

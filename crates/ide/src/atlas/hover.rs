@@ -7,6 +7,7 @@ use exl_syntax::atlas::tokens;
 use exl_syntax::lexer::Kind as TokenKind;
 
 use super::Document;
+use crate::completing::open_calls;
 use crate::markdown::{self, code, fenced};
 use crate::ranges::token_at;
 use crate::types::{Hover, Signature};
@@ -95,37 +96,18 @@ impl Document<'_> {
 
     /// Of the innermost call around the offset.
     pub(super) fn call_signature(&self, offset: usize) -> Option<Signature> {
-        let before = tokens::code_tokens(&self.chunk.text[..offset]);
-        let mut open: Vec<(&str, usize)> = vec![];
-        for (token, previous) in before.iter().skip(1).zip(&before) {
-            match token.text {
-                "(" => open.push((previous.text, 0)),
-                ")" => drop(open.pop()),
-                "," => open.last_mut().into_iter().for_each(|(_, active)| *active += 1),
-                ";" | "{" | "}" => open.clear(),
-                _ => {}
-            }
-        }
-        open.into_iter().rev().find_map(|(name, active)| {
+        let code = tokens::code_tokens(&self.chunk.text[..offset]);
+        open_calls(&code).find_map(|(before, argument)| {
+            let name = before.last()?.text;
             let mut own = self.names().all.iter().filter(|symbol| same_name(&symbol.name, &tokens::unquoted(name)));
-            let (label, documentation, parameters) = match own.find_map(|symbol| Some((symbol, self.routine(symbol)?)))
-            {
-                Some((symbol, routine)) => {
-                    let parameters =
-                        routine.parameters.iter().map(|column| format!("{} {}", column.name, column.ty.name()));
-                    let parameters: Vec<String> = parameters.collect();
-                    (format!("{}({})", routine.name, parameters.join(", ")), self.documentation(symbol), parameters)
-                }
-                None => BuiltinInfo::named(name).map(|info| {
-                    (
-                        info.signature(),
-                        info.documentation.into(),
-                        info.parameters.iter().map(|name| name.to_string()).collect(),
-                    )
-                })?,
+            let Some((symbol, routine)) = own.find_map(|symbol| Some((symbol, self.routine(symbol)?))) else {
+                let info = BuiltinInfo::named(name)?;
+                return Some(Signature::new(info.signature(), info.documentation, info.parameters, argument));
             };
-            let active = active.min(parameters.len().saturating_sub(1));
-            Some(Signature { label, documentation: Some(documentation), parameters, active })
+            let parameters: Vec<String> =
+                routine.parameters.iter().map(|column| format!("{} {}", column.name, column.ty.name())).collect();
+            let label = format!("{}({})", routine.name, parameters.join(", "));
+            Some(Signature::new(label, &self.documentation(symbol), &parameters, argument))
         })
     }
 }

@@ -126,7 +126,7 @@ impl Features for Document<'_> {
         let hint = |note: &exl_analysis::atlas::Note| InlayHint {
             offset: note.span.end,
             kind: HintKind::Materialization,
-            label: "recomputed".into(),
+            label: " recomputed".into(),
             tooltip: Some(note.text.clone()),
         };
         costly.map(hint).collect()
