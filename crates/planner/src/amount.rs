@@ -30,6 +30,14 @@ impl Amount {
         self.0 as f64 / ONE as f64
     }
 
+    /// The largest amount that all of these are multiples of.
+    pub(crate) fn common_step(amounts: impl Iterator<Item = Amount>) -> Amount {
+        fn divisor(a: i128, b: i128) -> i128 {
+            if b == 0 { a.abs() } else { divisor(b, a % b) }
+        }
+        Amount(amounts.fold(0, |step, amount| divisor(amount.0, step)))
+    }
+
     /// The nearest float.
     pub fn to_f64(self) -> f64 {
         self.to_string().parse().expect("an amount is written as a decimal")

@@ -13,6 +13,7 @@ const ROUNDS: usize = 40;
 
 pub struct Bound {
     pub lowest: f64,
+    pub price_of_money: f64,
     /// For each stage, for each variant.
     pub regrets: Vec<Vec<f64>>,
     /// More than rounding can have changed any sum of these figures.
@@ -56,6 +57,7 @@ impl Bound {
         let size = priced(&sizes, prices) + prices[0] * budget.abs() + prices[1] * max_time.abs();
         Bound {
             lowest: lowest(prices),
+            price_of_money: prices[0],
             regrets: stages.iter().map(regrets).collect(),
             margin: size * f64::EPSILON * 4.0 * (stages.len() + 8) as f64,
         }

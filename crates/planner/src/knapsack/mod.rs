@@ -4,6 +4,7 @@ mod bound;
 mod search;
 #[cfg(test)]
 mod tests;
+mod tight;
 
 use std::ops::Add;
 

@@ -6,14 +6,14 @@
 use std::collections::BTreeMap;
 
 use super::bound::Bound;
-use super::{Choice, Limits, TooHard, Totals, least_of_each};
+use super::{Choice, Limits, TooHard, Totals, least_of_each, tight};
 use crate::Amount;
 
 const WIDENING: f64 = 1.3;
 
 /// The partial choices that one stage may weigh, and that all passes may. They bound memory and time.
 const MOST_AT_ONCE: usize = 4_000_000;
-const MOST_IN_ALL: usize = 60_000_000;
+const MOST_IN_ALL: usize = 30_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -58,6 +58,11 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(mut self) -> Result<Choice, TooHard> {
+        if let (Goal::LeastLoss, Limits { budget: Some(budget), max_time: None }) = (self.goal, self.limits)
+            && let Some(choice) = tight::choice(self.stages, budget, &self.bound)
+        {
+            return Ok(choice);
+        }
         let mut gap = 0.0;
         loop {
             let Pass { best, next_regret } = self.pass(gap + self.bound.margin)?;

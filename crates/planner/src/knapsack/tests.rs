@@ -48,6 +48,21 @@ proptest! {
 }
 
 #[test]
+fn variants_that_all_trade_time_for_money_at_one_rate_are_solved() {
+    let variant = |cost: i64| Totals { loss: cents(9000 - 4 * cost), cost: cents(cost), time: cents(9000 - 4 * cost) };
+    let table = |stages: i64, variants: i64| -> Vec<Vec<Totals>> {
+        (0..stages)
+            .map(|stage| (0..variants).map(|at| variant((stage * variants + at).pow(3) % 1999)).collect())
+            .collect()
+    };
+    let within = |budget| Limits { budget: Some(cents(budget)), max_time: None };
+    assert_eq!(solve(&table(50, 20), within(45_001)).unwrap().totals.cost, cents(45_001));
+    for budget in (3000..5000).step_by(37) {
+        assert_eq!(solve(&table(6, 4), within(budget)), Ok(brute_force(&table(6, 4), within(budget))));
+    }
+}
+
+#[test]
 fn a_large_budget_is_not_passed_by_a_cent() {
     let variant = |time, cost| Totals { loss: cents(time), time: cents(time), cost: cents(cost) };
     let stages = [vec![variant(1, 50_000_001), variant(9, 50_000_000)], vec![variant(1, 50_000_000), variant(99, 0)]];
