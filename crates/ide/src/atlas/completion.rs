@@ -283,7 +283,14 @@ impl Document<'_> {
     }
 
     fn values(&self, spot: &Spot<'_>) -> Vec<Completion> {
-        let mut items = [self.columns(spot, None), self.parameters(spot), self.routines(false)].concat();
+        let mut items = [self.columns(spot, None), self.parameters(spot)].concat();
+        // A query's list is typed before its `FROM`, so any table's columns may be meant.
+        let has = |word| spot.whole.iter().any(|token| is_any(token, &[word]));
+        if has("select") && !has("from") {
+            let columns = self.visible_tables(spot).into_iter().flat_map(|table| &table.columns);
+            items.extend(columns.map(|column| self.item(&self.names().all[*column])));
+        }
+        items.extend(self.routines(false));
         items.extend(built_in("SQLCODE", Kind::Local));
         items.extend(BUILTINS.iter().map(|info| {
             Completion::new(info.name, Kind::Function)

@@ -58,6 +58,7 @@ fn hover_says_when_an_aggregate_answers_and_what_a_window_costs() {
 
 #[test]
 fn completion_follows_the_place_in_an_unfinished_statement() {
+    assert!(completions("SELECT id, $", 6).contains("customer minutes"));
     assert_eq!(completions("SELECT $ FROM people", 3), "id name running");
     assert_eq!(completions("SELECT c.$ FROM people, calls AS c WHERE", 9), "customer minutes Tstamp");
     assert_eq!(completions("SELECT 1 FROM people, TABLE(twice(abs(id))) t WHERE (t.d$", 9), "double");
@@ -110,4 +111,11 @@ fn other_languages_lead_to_the_aggregate() {
     );
     assert_eq!(crate::definition(&analysis, main, call)[0].span.start, text.find("Final").unwrap());
     assert!(crate::completions(&analysis, main, call).items.iter().any(|item| item.label == "final"));
+}
+
+#[test]
+fn a_search_finds_aggregates() {
+    let (analysis, ..) = open("$");
+    let [(location, symbol)] = &crate::search(&analysis, "runn")[..] else { panic!("not one symbol") };
+    assert!(symbol.name == "running" && location.file.ends_with("a.atlas"));
 }

@@ -1,10 +1,10 @@
 //! Finding definitions by a part of their name.
 
-use exl_analysis::{Analysis, ChunkId, ProjectId};
+use exl_analysis::{Analysis, ChunkId, FileSpan, ProjectId};
 use exl_model::diagnostic::Namespace;
 
 use super::located_symbol;
-use crate::types::{Location, Symbol};
+use crate::types::{Kind, Location, Symbol};
 
 const MOST_FOUND: usize = 256;
 
@@ -15,6 +15,7 @@ pub fn search(analysis: &Analysis, query: &str) -> Vec<(Location, Symbol)> {
     let chunks = scopes.flat_map(|(project, namespace)| matching(analysis, project, namespace, query, MOST_FOUND));
     let mut found: Vec<_> = chunks.filter_map(|chunk| located_symbol(analysis, &analysis.chunk(chunk))).collect();
     let query = query.to_lowercase();
+    found.extend(analysis.projects().flat_map(|project| user_functions(analysis, project, &query)));
     found.sort_by_cached_key(|(_, symbol)| {
         let name = symbol.name.to_lowercase();
         (name != query, !name.starts_with(&query), !name.contains(&query))
@@ -36,10 +37,24 @@ pub(crate) fn matching(
         |chunk: &ChunkId| analysis.chunk(*chunk).name.is_some_and(|(_, name)| name.to_lowercase().starts_with(&typed));
     let mut found = analysis.defined(project, namespace, &typed, limit, |_| true);
     found.truncate(found.partition_point(starts_alike));
-    let holds_letters = |name: &str| {
-        let mut letters = name.chars();
-        typed.chars().all(|wanted| letters.any(|letter| letter == wanted)) && !name.starts_with(&typed)
-    };
-    found.extend(analysis.defined(project, namespace, "", limit - found.len(), holds_letters));
+    let is_other_match = |name: &str| holds_letters(name, &typed) && !name.starts_with(&typed);
+    found.extend(analysis.defined(project, namespace, "", limit - found.len(), is_other_match));
     found
+}
+
+fn holds_letters(name: &str, typed: &str) -> bool {
+    let mut letters = name.chars();
+    typed.chars().all(|wanted| letters.any(|letter| letter == wanted))
+}
+
+/// Those of `exl.toml` and of ATLaS files, where one chunk defines many.
+fn user_functions(analysis: &Analysis, project: ProjectId, query: &str) -> Vec<(Location, Symbol)> {
+    let located = |name: &str| {
+        let FileSpan { file, span } = analysis.user_function_span(project, name)?;
+        let symbol =
+            Symbol { name: name.into(), kind: Kind::Function, detail: None, span, name_span: span, children: vec![] };
+        Some((Location { file: analysis.path(file).to_path_buf(), span }, symbol))
+    };
+    let functions = analysis.user_functions(project).into_iter();
+    functions.filter(|it| holds_letters(&it.name.to_lowercase(), query)).filter_map(|it| located(&it.name)).collect()
 }
