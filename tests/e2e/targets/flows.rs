@@ -91,13 +91,13 @@ fn kettle_keeps_markup_and_variables_as_text() {
 
 #[test]
 fn what_a_target_cannot_express_is_named() {
-    let source = "cube A(k: text, K: int) -> v from values ((\"a\", 1, 1))\n";
-    let program = format!("{source}B := sin(A)\nC := filter(A, k = \"\"\"\")\n`it's` := -A\n");
+    let source = "cube A(k: text, m: month) -> v from values ((\"a\", \"2020-01\", 1))\n";
+    let program = format!("{source}B := sin(A)\nC := filter(A, k = \"\"\"\")\n`it's` := -A\nD := stl_T(A)\n");
     let sandbox = Sandbox::new(&[("main.exl", &program)]);
     let said = sandbox.fails(&["compile", "--target", "vtl"]).stderr;
     for refusal in ["B uses sin,", "C uses a text with a double quote,", "it's uses the name `it's`,"] {
         assert!(said.contains(refusal), "{said}");
     }
     let said = sandbox.fails(&["compile", "--target", "kettle"]).stderr;
-    assert!(said.contains("B uses two columns that differ only in case (`K`), which kettle cannot express"), "{said}");
+    assert!(said.contains("D uses stl_T, which kettle cannot express"), "{said}");
 }

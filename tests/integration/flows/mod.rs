@@ -93,7 +93,7 @@ fn vtlengine_runs_every_operator_that_vtl_has() {
 
 #[test]
 fn the_scripts_of_kettle_compute_every_operator() {
-    let names = corpus::awkward_names().replace("Order:", "Rank:");
+    let names = corpus::awkward_names();
     assert_agrees(&[corpus::operators(), names, corpus::long_statements(30), random_programs(4)].concat(), "kettle");
 }
 

@@ -1,6 +1,5 @@
 //! A task as a transformation. Joins, groups and windows all work on sorted rows, so none holds a cube in memory.
 
-use exl_mappings::UniqueNames;
 use exl_model::Name;
 use exl_model::condition::Comparison;
 use exl_model::schema::DimType;
@@ -48,11 +47,9 @@ fn guard_results<'c>(stream: &mut Stream, path: &str, columns: impl IntoIterator
 
 /// The fields of a relation's file, where a number is a text.
 fn stored_fields<'a>(columns: impl Iterator<Item = (&'a Column, &'a Name)>) -> Result<Vec<(Name, Option<DimType>)>> {
-    let mut taken = UniqueNames::default();
-    let field = |(column, heading): (&Column, &Name)| match taken.reserve(heading) {
-        true if heading.chars().all(xml::can_hold) => Ok((heading.clone(), column.ty.or(Some(DimType::Text)))),
-        true => Err("a name with a control character".to_owned()),
-        false => Err(format!("two columns that differ only in case (`{heading}`)")),
+    let field = |(column, heading): (&Column, &Name)| match heading.chars().all(xml::can_hold) {
+        true => Ok((heading.clone(), column.ty.or(Some(DimType::Text)))),
+        false => Err("a name with a control character".to_owned()),
     };
     columns.map(field).collect()
 }
