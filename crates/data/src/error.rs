@@ -87,6 +87,12 @@ impl Error {
         self.with_fix(SourceFix::AddOption(option))
     }
 
+    pub(crate) fn without_advice(mut self) -> Error {
+        self.help = None;
+        self.fixes.clear();
+        self
+    }
+
     pub(crate) fn with_fix(mut self, fix: SourceFix) -> Error {
         self.fixes.push(fix);
         self

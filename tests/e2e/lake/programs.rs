@@ -35,6 +35,7 @@ fn notes_totals_and_other_frequencies_are_left_out() {
     let text = format!("Births in Italy\n\nperiod,c,births\n{months}2020,IT,12\nTotal,IT,12\n\nSource: the registry\n");
     let project = lake(&[("a {b}.csv", &text)]);
     assert_eq!(computed(&project, "Births", "Time.Semester,Geo.Country"), ["2020-S1,IT,6", "2020-S2,IT,6"]);
+    assert!(project.read("main.exl").contains("all that follows line 18"));
 }
 
 #[test]

@@ -43,9 +43,8 @@ struct Record {
 fn records(random: &mut Rng, indicators: &[&'static str]) -> Vec<Record> {
     let places: &[Place] = if random.bool() { &CITIES } else { &COUNTRIES };
     let record = |place: Place, random: &mut Rng| {
-        let values = indicators
-            .iter()
-            .filter_map(|&name| (random.u8(..5) > 0).then(|| (name, f64::from(random.u8(1..99)) / 2.0)));
+        let values = indicators.iter().map(|&name| (name, f64::from(random.u8(1..100)) / 2.0));
+        let values = values.filter(|(_, value)| *value < 40.0);
         Record { values: values.collect(), place, date: [random.u32(2020..2022), random.u32(3..6), random.u32(13..15)] }
     };
     let repeats = random.usize(1..5);

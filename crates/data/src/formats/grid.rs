@@ -1,5 +1,7 @@
 //! One view of a piece of any format: rows and columns of cells.
 
+use exl_model::report::counted;
+
 use super::delimited::Fields;
 use super::json::Values;
 use super::parquet::Columns;
@@ -32,7 +34,8 @@ impl<'a> Grid<'a> {
         if packed > 1 {
             let parts = |row: usize| grid.stored(row, 0).to_string().split(',').count();
             if let Some(row) = (0..grid.len()).find(|&row| parts(row) != packed) {
-                let cause = format!("the first cell has {} codes, but its heading has {packed}", parts(row));
+                let cause =
+                    format!("the first cell has {}, but its heading has {packed}", counted(parts(row) as u64, "code"));
                 return Err(Error::new(cause).at(grid.place(row)));
             }
         }

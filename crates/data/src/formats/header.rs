@@ -19,6 +19,8 @@ pub struct Expected {
     pub names: Vec<String>,
     /// Whether headings may be members, and so numbers or periods.
     pub may_be_wide: bool,
+    /// Whether some headings must be periods.
+    pub needs_periods: bool,
     /// Whether every column matters, not only the named ones.
     pub needs_all: bool,
     /// Whether timestamps stand for their local dates, rather than for instants.
@@ -163,6 +165,12 @@ fn detect(sample: &Rows, expected: &Expected) -> Result<usize> {
     }
     let (found, _, row) = best;
     let by_shape = by_shape(sample, usual);
+    if found == 0
+        && expected.needs_periods
+        && let Some(row) = row_of_periods(sample, by_shape)
+    {
+        return Ok(row);
+    }
     // One name among several may be a cell of the data that happens to match.
     if found == 0 || found == 1 && expected.names.len() > 1 && row > by_shape + 1 && is_data(sample, row - 1, false) {
         return checked(sample, by_shape, expected);
@@ -176,6 +184,16 @@ fn detect(sample: &Rows, expected: &Expected) -> Result<usize> {
         return Err(error.with_option("to leave out all that is above", format!("header = {}", sample.line(row))));
     }
     Ok(row)
+}
+
+/// In a header of several lines, the line with the periods. Only lines without any number or period may be above it.
+fn row_of_periods(sample: &Rows, first: usize) -> Option<usize> {
+    let looks = |row: usize| (0..sample.width(row)).map(move |column| Look::of(sample.cell(row, column)));
+    let row = (first..sample.len()).find(|&row| looks(row).any(Look::is_typed))?;
+    let is_periods = looks(row).filter(|look| look.is_typed()).all(|look| look != Look::Number);
+    // Figures can look like years, so the row must also lack the key that a row of data starts with.
+    let has_no_key = sample.cell(row, 0).is_blank() || looks(row).skip(1).any(|look| look == Look::Period);
+    (row > first && is_periods && has_no_key).then_some(row)
 }
 
 /// The cells of a row up to its last value.

@@ -197,7 +197,7 @@ pub fn open_table(
     progress: &Progress,
 ) -> Result<Box<dyn Table>> {
     let names = expected.iter().map(|name| name.to_string()).collect();
-    let expected = Expected { names, may_be_wide: true, needs_all: expected.is_empty(), wants_local_times: false };
+    let expected = Expected { names, may_be_wide: true, needs_all: expected.is_empty(), ..Expected::default() };
     let opened = Opened::file(file, options, &expected, Extent::Whole, progress)?;
     Ok(Box::new(FileTable { name: file.name.clone(), opened, selected: None }))
 }

@@ -244,7 +244,9 @@ pub(crate) fn expected(source: &Source) -> Expected {
     let needs_all = has_key(&|key| key.column == Column::Headings);
     let may_be_wide =
         needs_all || has_key(&|key| key.column == Column::Implied && key.dimension.ty.frequency().is_some());
-    Expected { names: layout::wanted_names(source), may_be_wide, needs_all, wants_local_times: true }
+    let needs_periods = source.structure.is_some()
+        && has_key(&|key| key.column == Column::Headings && key.dimension.ty.frequency().is_some());
+    Expected { names: layout::wanted_names(source), may_be_wide, needs_periods, needs_all, wants_local_times: true }
 }
 
 pub(crate) fn date_pattern(options: &ReadOptions) -> Result<Option<DatePattern>> {

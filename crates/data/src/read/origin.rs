@@ -83,15 +83,26 @@ impl Context<'_> {
     }
 
     pub fn locate(&self, fault: Fault) -> Error {
+        const PURPOSE: &str = "to leave out notes around the table";
         // A survey may have met a damaged row, which has a place of its own.
         if !fault.error.place.is_empty() || fault.error.file.is_some() {
             return fault.error.in_file(self.file());
         }
         let error = match self.bounds_without(fault.row as usize).filter(|_| fault.error.is_about_cell) {
-            Some(option) => fault.error.with_option("to leave out notes around the table", option),
+            // A note is no missing value, and marking it as one would only lead to the next note.
+            Some(option) if self.origin.layout.values.contains(&fault.column) && self.time_column().is_some() => {
+                fault.error.without_advice().with_option(PURPOSE, option)
+            }
+            Some(option) => fault.error.with_option(PURPOSE, option),
             None => fault.error,
         };
         error.at(self.origin.column_name(fault.column)).at(self.grid.place(fault.row as usize)).in_file(self.file())
+    }
+
+    fn time_column(&self) -> Option<usize> {
+        let keys = self.origin.layout.keys.iter().enumerate();
+        let of_time = keys.filter(|(key, _)| self.reader.column_type(*key).frequency().is_some());
+        of_time.flat_map(|(_, place)| place.columns()).next()
     }
 
     /// The options that leave a row out, if it lies above or below all the rows that look like data.
@@ -100,9 +111,7 @@ impl Context<'_> {
         if !self.is_first || !matches!(self.origin.format, Some(Format::Delimited | Format::Spreadsheet)) {
             return None;
         }
-        let keys =
-            layout.keys.iter().enumerate().filter(|(key, _)| self.reader.column_type(*key).frequency().is_some());
-        let time = keys.flat_map(|(_, place)| place.columns()).next();
+        let time = self.time_column();
         let is_data = |&row: &usize| match time {
             Some(column) => period::in_cell(grid.cell(row, column), self.reader.pattern.as_ref()) != Spelled::Nothing,
             None => layout.values.iter().any(|&column| Look::of(grid.cell(row, column)).is_numeric()),

@@ -1,5 +1,6 @@
 //! Properties of reading and writing, at the crate's interface.
 
+mod damage;
 mod dialects;
 mod large;
 mod results;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use exl_data::{Cell, DataFile, Error, Part, Progress, Provider, Result, Rows, Table, open_table};
-use exl_model::source::{Input, ReadOptions, Source};
+use exl_model::source::{Column, Input, ReadOptions, Source};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
 use super::{batches, cube, read};
@@ -92,4 +92,27 @@ fn rows_come_with_their_lines_and_without_titles() {
     let found = Vec::from_iter((0..rows.len()).map(|row| (rows.line(row), rows.cell(row, 0), rows.cell(row, 1))));
     assert_eq!(found, [(4, Cell::Text("A\r\nB"), Cell::Text("1")), (7, Cell::Text("C"), Cell::Text(""))]);
     assert!(table.next_part().unwrap().is_none());
+}
+
+#[test]
+fn captions_above_the_periods_are_passed_over() {
+    let read = |text: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("x.csv"), text).unwrap();
+        let mut source = crate::cube(folder.path(), "x.csv", "k: text, year: year");
+        let keys = &mut source.structure.as_mut().unwrap().keys;
+        (keys[0].column, keys[1].column) = (Column::Position(1), Column::Headings);
+        crate::tuples(&source).map_err(|error| error.message())
+    };
+    let expected = Ok(vec![("a|1995".to_owned(), 1.5), ("a|1996".to_owned(), 2.0)]);
+    assert_eq!(read("Area\n;On;On\n;31.12.1995;31.12.1996\na;1,5;2\n"), expected);
+    assert_eq!(read(",Year,Year\n,1995,1996\na,1.5,2\n"), expected);
+    assert!(read("k,first,second\na,1995,1996\nb,1,2\n").unwrap_err().contains("no heading is a year"));
+}
+
+#[test]
+fn a_note_above_the_data_is_not_offered_as_a_missing_value() {
+    let message =
+        crate::read("x.csv", "year,value\nCode,CDKO\nUnit,Index\n2020,1\n", "year: year").unwrap_err().to_string();
+    assert!(message.contains("header = 1, rows = 4..") && !message.contains("missing"), "{message}");
 }

@@ -41,6 +41,15 @@ impl Writer<'_> {
         }
     }
 
+    pub(super) fn note_last_line(&mut self, source: &Source) {
+        if let Some(last) = source.profile.options.rows.and_then(|rows| rows.last) {
+            self.note(format!(
+                "Left out of {}: all that follows line {last}. Emit again if the file grows.",
+                source.file
+            ));
+        }
+    }
+
     /// A dimension that is not asked for is merged whole, and what the graph does not know of it may be a total.
     pub(super) fn note_merged(&mut self, source: &Source, part: &Part) {
         let levels = &self.lake.graph.levels;

@@ -45,6 +45,7 @@ impl<'a> Writer<'a> {
             self.leave_out(source, measure.column, "that are not numbers", &measure.markers, measure.markers.len());
         }
         self.note_merged(source, part);
+        self.note_last_line(source);
         let stem = format!("{}_{}", text::identifier(&indicator.name), text::short_name(&source.file));
         let declaration = self.declaration(&stem, source, part, &keys);
         let mut statements: String = self.program.notes[noted..].iter().map(|note| text::comment("//", note)).collect();

@@ -83,7 +83,7 @@ pub fn take(file: &DataFile, options: &ReadOptions, interest: &dyn Interest, rea
 }
 
 fn of_table(file: &DataFile, options: &ReadOptions, interest: &dyn Interest, read: &Progress) -> Result<Census> {
-    let expected = Expected { names: vec![], may_be_wide: true, needs_all: true, wants_local_times: true };
+    let expected = Expected { may_be_wide: true, needs_all: true, wants_local_times: true, ..Expected::default() };
     let count = |options: &ReadOptions, read: &Progress| {
         let open = |read: &Progress| Opened::file(file, options, &expected, formats::Extent::Whole, read);
         pass::count(open, options, interest, read).map_err(|error| error.in_file(&file.name))
