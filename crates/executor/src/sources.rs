@@ -95,6 +95,11 @@ pub fn read_aggregate(
     monitor: &Monitor,
 ) -> Result<Option<(Computed, usize)>> {
     let Op::Aggregate { function, groups } = &node.op else { return Ok(None) };
+    // An attempt that is given up would have called the user functions for nothing.
+    let is_wrangled = source.inputs.iter().any(|input| matches!(input, Input::Wrangled(_)));
+    if is_wrangled && program.tables.iter().any(|table| table.user_functions().next().is_some()) {
+        return Ok(None);
+    }
     read(program, name, source, monitor, |reader, progress, _| {
         Ok(exl_kernel::aggregate_while_reading(&node.dims, function, groups, source, reader, progress)?)
     })

@@ -22,7 +22,7 @@ fn duplicates_are_found_across_the_tables_of_a_source() {
         ("b.jsonl", "{\"firm\":\"MILLS, good\",\"n\":4}\n{\"n\":8}\n{\"firm\":\"good harbour\",\"n\":16}\n"),
         ("a.wrangle", "from \"a.csv\"\n\"name\" << t\"name\"\n\"n\" << t\"n\""),
         ("b.wrangle", "from \"b.jsonl\"\n\"name\" << t\"firm\"\n\"n\" << t\"n\""),
-        ("unique.wrangle", "from a, b\nwhere not (t\"name\" -> repeats ?? false)"),
+        ("unique.wrangle", "from a, b\nwhere not t\"name\" -> repeats"),
         ("toned.wrangle", "from unique\n\"tone\" << (t\"name\" -> tone -> toInt) ?? 0\n\"n\" << t\"n\""),
         ("main.exl", "cube N(tone: int) -> n from toned combine sum\noutput N"),
     ]);

@@ -76,6 +76,12 @@ fn a_script_that_is_not_what_is_declared_is_explained() {
 }
 
 #[test]
+fn a_script_named_like_a_standard_module_hides_none() {
+    let script = "import tokenize\ndef f(v): raise ValueError(tokenize.Name)";
+    assert_fails(&with_function("map", "tokenize.py", script, ""), &["ValueError: \\w+"]);
+}
+
+#[test]
 fn a_dead_worker_is_replaced_once() {
     let python = "import os\ndef f(v):\n    if v == 9 and os.path.exists('doom'):\n        os.remove('doom')\n        os._exit(3)\n    return v";
     let r = "f <- function(v) {\n  if (v == 9 && file.exists('doom') && file.remove('doom')) quit(status = 3)\n  v\n}";

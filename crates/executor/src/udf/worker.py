@@ -95,9 +95,12 @@ class Worker:
 
 
 def load(path: str) -> ModuleType:
-    """Runs the file as a module, with its folder first on the path, and writes no cache beside it."""
+    """Runs the file as a module, with its folder on the path, and writes no cache beside it."""
     sys.dont_write_bytecode = True
-    sys.path[0], sys.argv = os.path.dirname(path), [path]
+    sys.argv = [path]
+    # After the standard library, which a script called `tokenize.py` or `statistics.py` would otherwise hide.
+    installed = (place for place, folder in enumerate(sys.path) if folder.endswith("-packages"))
+    sys.path.insert(next(installed, len(sys.path)), os.path.dirname(path))
     module = sys.modules["exl_udf"] = ModuleType("exl_udf")
     module.__file__ = path
     with open(path, "rb") as file:
@@ -196,4 +199,5 @@ def main() -> None:
         os.write(signals, DONE)
 
 
-main()
+if __name__ == "__main__":
+    main()

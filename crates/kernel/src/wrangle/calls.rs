@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use exl_model::udf::{Form, UserFunction};
+use exl_model::udf::{Body, Form, UserFunction};
 use exl_model::wrangle::{NodeId, Op, Stage, Table};
 
 use super::fault::{Fault, Outcome};
@@ -63,7 +63,7 @@ impl<'a> Calls<'a> {
         operand: Value<'a>,
         arena: &'a Bump,
     ) -> Outcome<Value<'a>> {
-        let Some(argument) = argument(function, operand, arena)? else { return Ok(Value::Null) };
+        let Some(argument) = argument(function, operand, arena)? else { return Ok(without_call(function)) };
         if let Some((results, taken)) = self.answered.get(site) {
             return Ok(results[taken.replace(taken.get() + 1)]);
         }
@@ -88,7 +88,13 @@ impl<'a> Calls<'a> {
     }
 }
 
-/// Nothing where the result is null without a call. An aggregate skips nulls.
+/// A record without a text repeats no other, so a filter on repeats keeps it.
+fn without_call(function: &UserFunction) -> Value<'static> {
+    let marks_repeats = matches!(function.body, Body::Dedup(_)) && !function.lists_duplicates();
+    if marks_repeats { Value::Bool(false) } else { Value::Null }
+}
+
+/// Nothing where there is no value to call it on. An aggregate skips nulls.
 fn argument<'a>(function: &UserFunction, operand: Value<'a>, arena: &'a Bump) -> Outcome<Option<Value<'a>>> {
     Ok(match (function.form, operand) {
         (_, Value::Null) => None,

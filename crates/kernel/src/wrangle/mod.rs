@@ -12,6 +12,7 @@ mod pipeline;
 mod preview;
 pub(crate) mod read;
 mod scalars;
+mod scope;
 mod tables;
 pub(crate) mod value;
 mod whole;
