@@ -5,7 +5,7 @@ use crate::ast::StatementKind;
 use crate::lexer::{self, Kind, Token};
 use crate::scan;
 
-const INDENT: &str = "    ";
+pub(crate) const INDENT: &str = "    ";
 
 pub fn format(text: &str) -> String {
     let (mark, text) = text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest));

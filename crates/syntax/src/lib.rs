@@ -5,6 +5,7 @@ pub mod ast;
 pub mod atlas;
 mod errors;
 mod format;
+mod layout;
 pub mod lexer;
 mod lower;
 pub mod options;
