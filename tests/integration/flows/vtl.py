@@ -9,7 +9,7 @@ from vtlengine import run
 
 
 def cell(value: object) -> str:
-    text = re.sub(r"^(?=[=+-][^0-9.]|=)", "'", str(value))
+    text = re.sub(r"^(?=[+-][^0-9.]|=.)", "'", str(value))
     return '"' + text.replace('"', '""') + '"' if re.search(r'[,;"]', text) else text
 
 
