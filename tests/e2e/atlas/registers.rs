@@ -113,3 +113,19 @@ fn register_code_agrees_with_the_general_evaluator() {
         assert_eq!(pair[0], pair[1], "{body}");
     }
 }
+
+#[test]
+fn a_lone_aggregate_leaves_the_registers_for_a_null_and_an_early_row() {
+    let program = "AGGREGATE sums(x Int): Int {
+        TABLE s(total Int) AS VALUES (x);
+        ITERATE: {
+            UPDATE s SET total = total + x WHERE x IS NOT NULL;
+            INSERT INTO RETURN SELECT total FROM s WHERE total % 10 = 0;
+        }
+        TERMINATE: { INSERT INTO RETURN SELECT total FROM s; }
+    }
+    TABLE t(k Int, v Int) SOURCE 't.csv';
+    SELECT k, sums(v) FROM t GROUP BY k";
+    let data = "k,v\n1,1\n2,5\n1,2\n1,\n2,5\n1,4\n2,1\n";
+    assert_eq!(super::results(program, &[("t.csv", data)]), ["2,10 1,7 2,11"]);
+}

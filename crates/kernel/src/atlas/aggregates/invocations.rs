@@ -35,7 +35,11 @@ impl Invocations {
         let (routine, code) = (&machine.program.routines[self.routine], machine.codes[self.routine].as_ref());
         let mut resumed = self.resumed.take();
         if let (Some(code), None, true) = (code, resumed, group < self.frames.len()) {
-            match self.registers.iterate(code, group, |parameter| code.word(parameter, &arguments[parameter])) {
+            match self.registers.iterate(
+                code,
+                group,
+                arguments.iter().enumerate().map(|(parameter, value)| code.word(parameter, value)),
+            ) {
                 Ok(()) => return Ok(()),
                 Err(statement) => resumed = Some(statement),
             }

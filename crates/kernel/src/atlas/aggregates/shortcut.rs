@@ -106,13 +106,27 @@ impl Groups<'_> {
         rows: Range<usize>,
         mut group_of: impl FnMut(&KeySet, usize) -> Option<usize>,
     ) -> usize {
+        // The commonest case gets a loop in which nothing is decided per row.
+        if let ([call], [Feed::Registers(code, words)]) = (&mut self.calls[..], &shortcut.feeds[..])
+            && let State::Invoked(invocations) = &mut call.state
+            && let [words] = words[..]
+        {
+            for row in rows.clone() {
+                let Some(group) = group_of(&self.keys, row) else { return row };
+                if let Err(statement) = invocations.registers.iterate(code, group, [words.at(row)].into_iter()) {
+                    invocations.resumed = Some(statement);
+                    return row;
+                }
+            }
+            return rows.end;
+        }
         for row in rows.clone() {
             let Some(group) = group_of(&self.keys, row) else { return row };
             for (position, (call, feed)) in self.calls.iter_mut().zip(&shortcut.feeds).enumerate() {
                 match (&mut call.state, feed) {
                     (State::Invoked(invocations), Feed::Registers(code, words)) => {
                         if let Err(statement) =
-                            invocations.registers.iterate(code, group, |parameter| words[parameter].at(row))
+                            invocations.registers.iterate(code, group, words.iter().map(|words| words.at(row)))
                         {
                             (self.served, invocations.resumed) = (position, Some(statement));
                             return row;

@@ -25,6 +25,7 @@ impl Compiler<'_> {
         match expr.op {
             Op::Null if ty == Type::Real => self.new_register(f64::NAN.to_bits()),
             Op::Int(whole) if ty == Type::Real => self.new_register(f64::from(i32::try_from(whole).ok()?).to_bits()),
+            Op::Null => None,
             _ if expr.ty != ty => None,
             Op::Int(whole) => self.new_register(whole as u64),
             Op::Real(real) => self.new_register(real.to_bits()),

@@ -140,13 +140,18 @@ pub struct Registers {
 impl Registers {
     /// Runs `ITERATE` on a tuple. The error is the statement from which the general evaluator must go on.
     #[inline(always)]
-    pub fn iterate(&mut self, code: &Code, group: usize, argument: impl Fn(usize) -> Option<u64>) -> Result<(), usize> {
-        let own = self.words[group * code.initial.len()..]
+    pub fn iterate(
+        &mut self,
+        code: &Code,
+        group: usize,
+        arguments: impl Iterator<Item = Option<u64>>,
+    ) -> Result<(), usize> {
+        let own: &mut [u64; REGISTERS] = self.words[group * code.initial.len()..]
             .first_chunk_mut()
             .filter(|own| own[IS_LOADED] == 1)
             .ok_or(0usize)?;
-        for parameter in 0..code.parameters.len() {
-            own[(FIRST_PARAMETER + parameter) % REGISTERS] = argument(parameter).ok_or(0usize)?;
+        for (register, argument) in own[FIRST_PARAMETER..].iter_mut().zip(arguments) {
+            *register = argument.ok_or(0usize)?;
         }
         code.run(own).map_err(|stopped| code.starts.partition_point(|start| *start <= stopped) - 1)
     }
