@@ -11,7 +11,7 @@ use super::project;
 const EDITS: usize = 40;
 
 const TEXTS: [(&str, &str); 6] = [
-    ("tree.atlas", include_str!("../../../examples/decision-tree/tree.atlas")),
+    ("tour.atlas", include_str!("tour.atlas")),
     ("main.exl", super::MAIN),
     ("sources.exl", super::SOURCES),
     ("orders.wrangle", super::ORDERS),
