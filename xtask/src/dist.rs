@@ -8,24 +8,24 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::extension;
-use crate::shell::{build_release, program, root, run, target_folder, without_package_variables};
+use crate::shell::{Profile, build, program, root, run, target_folder, without_package_variables};
 
 /// Each shell, and the file name that it looks for.
 const COMPLETIONS: [(&str, &str); 4] =
     [("bash", "exl.bash"), ("zsh", "_exl"), ("fish", "exl.fish"), ("powershell", "_exl.ps1")];
 
-pub fn execute() -> Result<()> {
+pub fn execute(profile: Profile) -> Result<()> {
     let dist = target_folder().join("dist");
     if dist.exists() {
         fs::remove_dir_all(&dist)?;
     }
     fs::create_dir_all(&dist)?;
 
-    let exl = build_release()?;
+    let exl = build(profile)?;
     let name = format!("exl-{}-{}", env!("CARGO_PKG_VERSION"), extension::platform());
     archive(&exl, &dist, &name)?;
     extension::package(&dist.join(format!("{name}.vsix")), Some(&exl))?;
-    wheel(&dist)?;
+    wheel(&dist, profile)?;
     for entry in fs::read_dir(&dist)? {
         println!("{}", entry?.path().display());
     }
@@ -45,8 +45,8 @@ fn archive(exl: &Path, dist: &Path, name: &str) -> Result<()> {
     run(program("tar")?.current_dir(staging.path()).arg("-czf").arg(dist.join(format!("{name}.tar.gz"))).arg(name))
 }
 
-fn wheel(dist: &Path) -> Result<()> {
+fn wheel(dist: &Path, profile: Profile) -> Result<()> {
     let mut maturin = without_package_variables(program("maturin")?);
-    maturin.current_dir(root()).args(["build", "--release", "--locked", "--bindings", "bin"]);
+    maturin.current_dir(root()).args(["build", "--profile", profile.name(), "--locked", "--bindings", "bin"]);
     run(maturin.args(["--manifest-path", "crates/exl/Cargo.toml", "--out"]).arg(dist))
 }

@@ -39,7 +39,11 @@ enum Task {
     /// Build and install the `exl` program, and the extension for each VS Code on PATH
     Install,
     /// Build the archive, the .vsix with the server inside, and the Python wheel into target/dist
-    Dist,
+    Dist {
+        /// `dev` is quicker to build, to try the packaging
+        #[arg(long, default_value = "release")]
+        profile: shell::Profile,
+    },
     #[command(hide = true)]
     Measure(bench::measure::Options),
 }
@@ -49,11 +53,11 @@ fn main() -> Result<()> {
         Task::Check { path } => check(path),
         Task::Codegen { check } => codegen::execute(check),
         Task::Integration { arguments } => {
-            run(cargo().args(["test", "--package", "exl", "--test", "integration", "--"]).args(arguments))
+            run(cargo().args(["test", "--workspace", "--test", "integration", "--"]).args(arguments))
         }
         Task::Bench(options) => bench::execute(options),
         Task::Install => install::execute(),
-        Task::Dist => dist::execute(),
+        Task::Dist { profile } => dist::execute(profile),
         Task::Measure(options) => bench::measure::execute(options),
     }
 }

@@ -41,7 +41,26 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-pub fn build_release() -> Result<PathBuf> {
-    run(cargo().args(["build", "--release", "--package", "exl"]))?;
-    Ok(target_folder().join("release").join(format!("exl{}", env::consts::EXE_SUFFIX)))
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Profile {
+    Release,
+    Dev,
+}
+
+impl Profile {
+    pub fn name(self) -> &'static str {
+        match self {
+            Profile::Release => "release",
+            Profile::Dev => "dev",
+        }
+    }
+}
+
+pub fn build(profile: Profile) -> Result<PathBuf> {
+    run(cargo().args(["build", "--profile", profile.name(), "--package", "exl"]))?;
+    let folder = match profile {
+        Profile::Release => "release",
+        Profile::Dev => "debug",
+    };
+    Ok(target_folder().join(folder).join(format!("exl{}", env::consts::EXE_SUFFIX)))
 }

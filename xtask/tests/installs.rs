@@ -10,7 +10,8 @@ use tempfile::tempdir;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
-static RELEASE: LazyLock<String> = LazyLock::new(|| succeeds(Command::new(env!("CARGO_BIN_EXE_xtask")).arg("dist")));
+static RELEASE: LazyLock<String> =
+    LazyLock::new(|| succeeds(Command::new(env!("CARGO_BIN_EXE_xtask")).args(["dist", "--profile", "dev"])));
 
 #[track_caller]
 fn succeeds(command: &mut Command) -> String {

@@ -62,9 +62,8 @@ fn average(case: &mut Case) -> Result<()> {
     let duckdb = Contender::duckdb("COPY (SELECT k, avg(v) AS mean FROM 'values.csv' GROUP BY k) TO 'duckdb.csv'");
     let mut peers = vec![duckdb.result("duckdb.csv").goal(1.0)];
     if case.admits(&Contender::new("Rust loop", "cargo", &[])) {
-        shell::run(shell::cargo().args(["build", "--release", "--locked", "--example", "average"]))?;
-        let by_hand =
-            Contender::new("Rust loop", shell::target_folder().join("release/examples/average"), &["values.csv"]);
+        shell::run(shell::cargo().args(["build", "--release", "--locked", "--features", "peers", "--bin", "average"]))?;
+        let by_hand = Contender::new("Rust loop", shell::target_folder().join("release/average"), &["values.csv"]);
         peers.push(by_hand.stdout("rust.csv").result("rust.csv").goal(0.834));
     }
     let server =

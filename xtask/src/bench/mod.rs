@@ -55,7 +55,7 @@ pub struct Bench {
 pub fn execute(options: Options) -> Result<()> {
     let exl = match &options.exl {
         Some(path) => std::path::absolute(path)?,
-        None => shell::build_release()?,
+        None => shell::build(shell::Profile::Release)?,
     };
     let mut bench = Bench { options, exl, report: Report::default(), failed: Vec::new() };
     for group in [
