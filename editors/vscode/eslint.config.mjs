@@ -16,6 +16,9 @@ export default defineConfig(
     languageOptions: { globals: Object.fromEntries(grammarWords.split(" ").map((word) => [word, "readonly"])) },
     rules: { "no-unused-vars": ["error", { argsIgnorePattern: "^[_$]$" }] },
   },
+  // Rhino runs these two. Each generated script declares `exl` before the helpers that it needs.
+  { files: ["crates/compile/src/kettle/*.js"], languageOptions: { globals: { exl: "readonly" } } },
+  { files: ["tests/integration/flows/*.js"], languageOptions: { globals: { ...globals.rhino, javax: "readonly" } } },
   { files: ["editors/vscode/test/**/*.ts"], extends: [typescript.configs.recommended] },
   {
     files: ["editors/vscode/{src,webview}/**/*.ts"],
