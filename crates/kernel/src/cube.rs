@@ -98,7 +98,7 @@ impl Cube {
     }
 }
 
-pub(crate) fn count_present(values: &[f64]) -> usize {
+fn count_present(values: &[f64]) -> usize {
     values.iter().filter(|value| !value.is_nan()).count()
 }
 
@@ -139,6 +139,13 @@ impl Found {
     #[inline]
     pub fn add(&mut self, row: usize) {
         *self = Found { count: self.count + 1, first: self.first.min(row) };
+    }
+
+    /// Adds the row `start + n` for each bit `n` that is set.
+    #[inline]
+    pub fn add_bits(&mut self, start: usize, bits: u64) {
+        let first = if bits == 0 { usize::MAX } else { start + bits.trailing_zeros() as usize };
+        *self = Found { count: self.count + bits.count_ones() as usize, first: self.first.min(first) };
     }
 
     pub fn tally(self, dimensions: &[Dimension], keys: &KeySet) -> Option<Tally> {

@@ -69,6 +69,7 @@ pub fn code_tokens(text: &str) -> impl Iterator<Item = Token<'_>> + Clone {
 impl<'a> Iterator for Lexer<'a> {
     type Item = Token<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
         let breaks_before = self.skip_space();
         let rest = &self.text[self.offset..];
@@ -80,7 +81,18 @@ impl<'a> Iterator for Lexer<'a> {
 }
 
 impl Lexer<'_> {
+    #[inline]
     fn skip_space(&mut self) -> u32 {
+        // Nearly every token follows one space, or none.
+        match self.text.as_bytes()[self.offset..] {
+            [b'!'..=b'~', ..] => {}
+            [b' ', b'!'..=b'~', ..] => self.offset += 1,
+            _ => return self.skip_any_space(),
+        }
+        0
+    }
+
+    fn skip_any_space(&mut self) -> u32 {
         let mut breaks = 0;
         let mut previous = ' ';
         for character in self.text[self.offset..].chars() {
@@ -149,11 +161,16 @@ fn number_length(bytes: &[u8]) -> usize {
 }
 
 fn word(text: &str) -> (Kind, usize) {
-    if !text.starts_with(names::is_name_start) {
+    if !text.starts_with(|first: char| first.is_ascii_alphabetic() || names::is_name_start(first)) {
         return (Kind::Invalid, text.ceil_char_boundary(1));
     }
-    let length = text.find(|character| !names::is_name_part(character)).unwrap_or(text.len());
-    (if names::is_reserved(&text[..length]) { Kind::Keyword } else { Kind::Name }, length)
+    let plain = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    let length = match text.as_bytes().get(plain) {
+        Some(0x80..) => text.find(|character| !names::is_name_part(character)).unwrap_or(text.len()),
+        _ => plain,
+    };
+    let is_keyword = text.as_bytes()[0].is_ascii_lowercase() && names::is_reserved(&text[..length]);
+    (if is_keyword { Kind::Keyword } else { Kind::Name }, length)
 }
 
 /// How a text ends its lines, going by the first line that is not empty.

@@ -13,6 +13,8 @@ pub struct KeySet {
     cells: Vec<Value>,
     width: usize,
     numbers: HashTable<u32>,
+    /// Keys of one `Int` and their numbers, each in the place that its low bits give.
+    recent: Vec<(i64, Option<u32>)>,
 }
 
 #[inline(always)]
@@ -37,8 +39,29 @@ impl KeySet {
 
     #[inline(always)]
     pub fn find(&self, key: &[Value]) -> Option<usize> {
-        let is_it = |number: &u32| self.cells[*number as usize * key.len()..][..key.len()] == *key;
+        let is_it =
+            |number: &u32| key.iter().zip(&self.cells[*number as usize * key.len()..]).all(|(one, other)| one == other);
         self.numbers.find(hash(key), is_it).map(|number| *number as usize)
+    }
+
+    /// Like `find` for a key of one `Int`. Such keys are mostly consecutive, and then need no hashing.
+    #[inline(always)]
+    pub fn find_whole(&mut self, whole: i64) -> Option<usize> {
+        match self.recent.get(whole as usize & self.recent.len().wrapping_sub(1)) {
+            Some(&(known, Some(number))) if known == whole => Some(number as usize),
+            _ => self.find_and_remember(whole),
+        }
+    }
+
+    #[inline(never)]
+    fn find_and_remember(&mut self, whole: i64) -> Option<usize> {
+        let number = self.find(&[Value::Int(whole)])?;
+        if self.recent.len() < self.len() {
+            self.recent = vec![(0, None); self.len().next_power_of_two()];
+        }
+        let place = whole as usize & (self.recent.len() - 1);
+        self.recent[place] = (whole, Some(number as u32));
+        Some(number)
     }
 
     /// The key's number, and whether it is new.

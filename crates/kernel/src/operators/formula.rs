@@ -3,11 +3,13 @@
 use exl_model::function::{Binary, Unary};
 use exl_model::report::{Losses, Tally};
 use exl_model::schema::Dims;
+use multiversion::multiversion;
 
+use super::counts::Counts;
 use super::partners::Matched;
 use super::{Aligned, Computed, Kernel};
 use crate::blocks::{self, BLOCK};
-use crate::cube::{Found, count_present, describe_members, members};
+use crate::cube::{Found, describe_members, members};
 use crate::keys::{KeySet, Projection, collect};
 use crate::{Cube, Result};
 
@@ -22,10 +24,10 @@ pub enum Step {
 impl Kernel {
     /// The formula wherever all its operands have a value. At least one has all of `dims`, and the others have no more.
     pub fn formula(&mut self, dims: &Dims, steps: &[Step], operands: &[Cube]) -> Result<Computed> {
-        let is_wide = |cube: &Cube| cube.dims.len() == dims.len();
-        let keys = &leading(operands.iter().filter(|cube| is_wide(cube))).keys;
+        let is_wide: Vec<bool> = operands.iter().map(|cube| cube.dims.len() == dims.len()).collect();
+        let wide: Vec<usize> = (0..operands.len()).filter(|&operand| is_wide[operand]).collect();
+        let keys = &leading(wide.iter().map(|&operand| &operands[operand])).keys;
         let aligned: Vec<Aligned> = operands.iter().map(|cube| self.align(keys, cube)).collect();
-        let wide: Vec<usize> = (0..operands.len()).filter(|&operand| is_wide(&operands[operand])).collect();
         let narrow = aligned.iter().filter(|operand| (1..dims.len()).contains(&operand.cube.dims.len()));
         let matched: Vec<Matched> = narrow.map(Matched::new).collect();
 
@@ -33,7 +35,7 @@ impl Kernel {
         let parts = blocks::fill(&mut values, |start, part| {
             let mut machine = Machine::new(steps, part.len());
             let mut buffers = vec![0.0; operands.len() * machine.width];
-            let (mut len, mut no_partner, mut undefined) = (0, Found::NOTHING, Found::NOTHING);
+            let mut counts = Counts::NOTHING;
             for (start, block) in blocks::of(start, part) {
                 let buffers = aligned.iter().zip(buffers.chunks_mut(machine.width));
                 let inputs: Vec<&[f64]> =
@@ -42,24 +44,16 @@ impl Kernel {
 
                 let exists = |at: usize| wide.iter().any(|&operand| !inputs[operand][at].is_nan());
                 matched.iter().for_each(|matched| matched.mark(start, block.len(), exists));
-                let present = count_present(block);
-                len += present;
-                if present < block.len() {
-                    for at in (0..block.len()).filter(|&at| block[at].is_nan() && exists(at)) {
-                        let lacks_operand = inputs.iter().any(|input| input[at].is_nan());
-                        let lost = if lacks_operand { &mut no_partner } else { &mut undefined };
-                        lost.add(start + at);
-                    }
-                }
+                counts.add(start, block, &inputs, &is_wide);
             }
-            (len, no_partner, undefined)
+            counts
         });
 
         let outside = wide.iter().filter_map(|&operand| aligned[operand].left_over(keys.len())).collect();
-        let mut no_partner = lost_keys(dims, keys, parts.iter().map(|part| part.1).sum(), outside)?;
+        let mut no_partner = lost_keys(dims, keys, parts.iter().map(|part| part.no_partner).sum(), outside)?;
         matched.iter().for_each(|matched| Tally::add(&mut no_partner, &matched.unmatched()));
-        let undefined = parts.iter().map(|part| part.2).sum::<Found>().tally(dims, keys);
-        let cube = Cube::with_len(dims.clone(), keys.clone(), values, parts.iter().map(|part| part.0).sum());
+        let undefined = parts.iter().map(|part| part.undefined).sum::<Found>().tally(dims, keys);
+        let cube = Cube::with_len(dims.clone(), keys.clone(), values, parts.iter().map(|part| part.present).sum());
         Ok(Computed { cube, losses: Losses { no_partner, undefined, ..Losses::default() } })
     }
 }
@@ -158,6 +152,7 @@ fn unary(function: Unary, input: &[f64], out: &mut [f64]) {
     }
 }
 
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
 fn binary(function: Binary, left: &[f64], right: &[f64], out: &mut [f64]) {
     #[inline(always)]
     fn each(function: Binary, left: &[f64], right: &[f64], out: &mut [f64]) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod aggregate;
 pub(crate) mod condition;
+mod counts;
 mod formula;
 mod members;
 mod partners;

@@ -85,7 +85,7 @@ impl Groups<'_> {
         match shortcut.keys[..] {
             [] => self.absorb_by(shortcut, rows, |_, _| is_open.then_some(0)),
             [Values::Whole(wholes, nulls)] if nulls.is_empty() => {
-                self.absorb_by(shortcut, rows, |keys, row| keys.find(&[Value::Int(wholes[row])]))
+                self.absorb_by(shortcut, rows, |keys, row| keys.find_whole(wholes[row]))
             }
             [column] => self.absorb_by(shortcut, rows, |keys, row| keys.find(&[Value::at(column, row)])),
             _ => {
@@ -104,7 +104,7 @@ impl Groups<'_> {
         &mut self,
         shortcut: &Shortcut<'_>,
         rows: Range<usize>,
-        mut group_of: impl FnMut(&KeySet, usize) -> Option<usize>,
+        mut group_of: impl FnMut(&mut KeySet, usize) -> Option<usize>,
     ) -> usize {
         // The commonest case gets a loop in which nothing is decided per row.
         if let ([call], [Feed::Registers(code, words)]) = (&mut self.calls[..], &shortcut.feeds[..])
@@ -112,7 +112,7 @@ impl Groups<'_> {
             && let [words] = words[..]
         {
             for row in rows.clone() {
-                let Some(group) = group_of(&self.keys, row) else { return row };
+                let Some(group) = group_of(&mut self.keys, row) else { return row };
                 if let Err(statement) = invocations.registers.iterate(code, group, [words.at(row)].into_iter()) {
                     invocations.resumed = Some(statement);
                     return row;
@@ -121,7 +121,7 @@ impl Groups<'_> {
             return rows.end;
         }
         for row in rows.clone() {
-            let Some(group) = group_of(&self.keys, row) else { return row };
+            let Some(group) = group_of(&mut self.keys, row) else { return row };
             for (position, (call, feed)) in self.calls.iter_mut().zip(&shortcut.feeds).enumerate() {
                 match (&mut call.state, feed) {
                     (State::Invoked(invocations), Feed::Registers(code, words)) => {

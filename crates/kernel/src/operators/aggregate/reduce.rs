@@ -100,6 +100,13 @@ impl Groups<'_> {
         let part_length = (16 * self.count).max(4 * TASK);
         let fold_part = |(places, mut values): (&[u32], &[f64])| {
             let mut states = vec![empty; self.count];
+            // Where neighbours are in different groups, looking for runs would cost more than adding.
+            if places.first() != places.get(1) {
+                for (&place, &value) in places.iter().zip(values).filter(|(_, value)| !value.is_nan()) {
+                    states[place as usize] = add(states[place as usize], value);
+                }
+                return states;
+            }
             for run in places.chunk_by(|place, next| place == next) {
                 let state = &mut states[run[0] as usize];
                 *state = add_all(*state, values.split_off(..run.len()).expect("a value for each row"));

@@ -21,6 +21,16 @@ use super::{Failure, Field, Value, texts};
 /// The most pairs that are listed.
 const PAIRS: usize = 20_000_000;
 
+/// Gives each item a thread, and returns the answers in order. A reader's thread may call this, so it cannot use rayon.
+fn side_by_side<I: Send, T: Send>(mut items: impl Iterator<Item = I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+    let first = items.next();
+    std::thread::scope(|scope| {
+        let others: Vec<_> = items.map(|item| scope.spawn(|| work(item))).collect();
+        let own = first.map(&work);
+        own.into_iter().chain(others.into_iter().map(|other| other.join().expect("the work does not panic"))).collect()
+    })
+}
+
 /// The records grouped by their set, so that a text which comes a million times is compared once.
 struct Classes {
     /// By rising size. A text without tokens has none.

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use super::side_by_side;
 use super::tokens::Lists;
 
 /// The sets that a thread takes at a time.
@@ -88,12 +89,7 @@ impl<'s> Index<'s> {
             collector
         };
         let threads = rayon::current_num_threads().min(self.sets.len().div_ceil(TASK));
-        let collectors = std::thread::scope(|scope| {
-            let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-            let own = work();
-            let others = others.into_iter().map(|other| other.join().expect("the search does not panic"));
-            others.chain([own]).collect()
-        });
+        let collectors = side_by_side(0..threads, |_| work());
         (!is_stopped.into_inner()).then_some(collectors)
     }
 

@@ -80,3 +80,16 @@ fn too_many_pairs_are_refused_but_their_repeats_are_marked() {
     assert_eq!(similar_pairs(&dedup, &texts), None);
     assert_eq!(repeats(&dedup, &texts).into_iter().filter(|is_repeat| *is_repeat).count(), 6999);
 }
+
+#[test]
+fn sets_are_the_same_however_the_texts_are_shared_out() {
+    let texts: Vec<String> = (0..9000).map(|n| format!("a{} b{} a{} c{}", n % 7, n % 101, n % 3, n / 50)).collect();
+    let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+    let [alone, shared] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let (sets, tokens) = pool.install(|| tokens::ordered_sets(&texts, Tokens::Words));
+        ((0..sets.len() as u32).map(|text| sets.get(text).to_vec()).collect::<Vec<_>>(), tokens)
+    });
+    assert_eq!((alone.0.len(), alone.1), (9000, 7 + 101 + 180));
+    assert_eq!(alone, shared);
+}
