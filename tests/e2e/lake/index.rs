@@ -34,6 +34,13 @@ fn the_threshold_counts_distinct_values() {
 }
 
 #[test]
+fn of_two_levels_under_a_low_threshold_the_one_with_more_rows_counts() {
+    let project = lake(&[("a.csv", &format!("c,births\n1999,1\n2003,1\n2010,1\n{}", "IT,1\n".repeat(50)))]);
+    project.write("exl.toml", format!("{SETTINGS}threshold = 0.2\n"));
+    assert_eq!(answer(&project, &["index"])["sources"][0]["levels"], json!({"c": "Geo.Country"}));
+}
+
+#[test]
 fn the_users_word_outranks_names_and_values() {
     let project = lake(&[("a.csv", "country,unit,births,born\nIT,DE,1,2\n,DE,1,2\n")]);
     let rules = "[lake.measures]\n\"*.csv:born\" = \"Births\"\n\"a.csv:unit\" = \"\"\n\"a.csv:died\" = \"Deaths\"\n";

@@ -81,7 +81,7 @@ impl Profiler<'_> {
         Ok(Some((found, Coded { codes, respellings: respellings(level, keys, &matches) })))
     }
 
-    /// The level that holds most of a column's values, if it holds enough of them.
+    /// Of the levels that hold enough of a column's values, the one that matches most rows.
     fn best_level(
         &self,
         column: &Column,
@@ -101,9 +101,24 @@ impl Profiler<'_> {
         let heading = folded(&column.heading);
         let is_named =
             |level: &Level| [&level.name, &level.dimension].iter().any(|name| heading.contains(&*folded(name)));
+        let values = keys.texts.iter().filter(|text| !text.is_empty()).count();
+        let share_of = |matches: &Matches| matches.len() as f64 / values as f64;
+        // Under a low threshold, stray numbers that look like years can outnumber a small level's members.
+        let mut rows_of_text = vec![0u64; keys.texts.len()];
+        if by_level.values().filter(|matches| share_of(matches) >= self.threshold).count() > 1 {
+            keys.codes.iter().for_each(|&code| rows_of_text[code as usize] += 1);
+        }
         let rank = |(level, matches): &(LevelId, Matches)| {
             let level = &self.graph.levels[*level];
-            (matches.len(), heading == folded(&level.name), is_named(level), Reverse(level.members.len()))
+            let rows = matches.iter().map(|&(text, _)| rows_of_text[text]).sum::<u64>();
+            (
+                share_of(matches) >= self.threshold,
+                rows,
+                matches.len(),
+                heading == folded(&level.name),
+                is_named(level),
+                Reverse(level.members.len()),
+            )
         };
         let Some((id, matches)) = by_level.into_iter().rev().max_by_key(rank) else { return Ok(None) };
         let level = &self.graph.levels[id];
@@ -111,8 +126,7 @@ impl Profiler<'_> {
         if !is_named(level) && matches.iter().all(|&(text, _)| is_missing(&keys.texts[text])) {
             return Ok(None);
         }
-        let values = keys.texts.iter().filter(|text| !text.is_empty()).count();
-        let share = matches.len() as f64 / values as f64;
+        let share = share_of(&matches);
         match share >= self.threshold {
             false if share >= 0.5 && matches.len() > 1 => {
                 let (count, name) = (matches.len(), level.full_name());
