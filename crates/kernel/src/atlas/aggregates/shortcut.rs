@@ -12,6 +12,8 @@ use crate::atlas::keys::KeySet;
 use crate::atlas::registers::Code;
 use crate::atlas::value::{Value, exactly};
 
+const LONGEST_LEAD: usize = 64;
+
 pub struct Shortcut<'t> {
     keys: Vec<&'t Values>,
     /// For each call.
@@ -111,14 +113,28 @@ impl Groups<'_> {
             && let State::Invoked(invocations) = &mut call.state
             && let [words] = words[..]
         {
-            for row in rows.clone() {
-                let Some(group) = group_of(&mut self.keys, row) else { return row };
-                if let Err(statement) = invocations.registers.iterate(code, group, [words.at(row)].into_iter()) {
-                    invocations.resumed = Some(statement);
-                    return row;
+            // Groups are found some rows ahead, so that the waits for their states overlap. The lead starts at one,
+            // since an aggregate may leave this loop at every row.
+            let (mut start, mut lead, mut groups) = (rows.start, 1, [0; LONGEST_LEAD]);
+            loop {
+                let mut found = 0;
+                for group in (start..rows.end).take(lead).map_while(|row| group_of(&mut self.keys, row)) {
+                    invocations.registers.fetch(code, group);
+                    groups[found] = group;
+                    found += 1;
                 }
+                for (row, &group) in (start..).zip(&groups[..found]) {
+                    if let Err(statement) = invocations.registers.iterate(code, group, [words.at(row)].into_iter()) {
+                        invocations.resumed = Some(statement);
+                        return row;
+                    }
+                }
+                start += found;
+                if found < lead {
+                    return start;
+                }
+                lead = LONGEST_LEAD.min(lead * 2);
             }
-            return rows.end;
         }
         for row in rows.clone() {
             let Some(group) = group_of(&mut self.keys, row) else { return row };

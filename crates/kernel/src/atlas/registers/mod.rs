@@ -138,6 +138,12 @@ pub struct Registers {
 }
 
 impl Registers {
+    /// Brings a group's registers into the processor's cache.
+    #[inline(always)]
+    pub fn fetch(&self, code: &Code, group: usize) {
+        std::hint::black_box(self.words.get(group * code.initial.len()).copied());
+    }
+
     /// Runs `ITERATE` on a tuple. The error is the statement from which the general evaluator must go on.
     #[inline(always)]
     pub fn iterate(
