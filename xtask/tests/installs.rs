@@ -67,6 +67,8 @@ fn the_wheel() {
 
 #[test]
 fn cargo_install_from_git() {
+    // This replaces the program in the build directory, which the packages are made from.
+    LazyLock::force(&RELEASE);
     let place = tempdir().unwrap();
     let url = format!("file://{}", fs::canonicalize(ROOT).unwrap().display());
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
