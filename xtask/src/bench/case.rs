@@ -108,14 +108,22 @@ impl<'a> Case<'a> {
 
     /// Times `ours` and each installed peer, checks that their results are equal, and reports the ratios.
     pub fn race(&mut self, ours: Contender, peers: impl IntoIterator<Item = Contender>) -> Result<Usage> {
-        let mut race = Race { name: self.name.to_owned(), ours: self.time(&ours)?, peers: Vec::new() };
+        let mut race = Race { name: self.name.to_owned(), ours: measure::once(&ours, &self.folder)?, peers: vec![] };
         for peer in peers.into_iter().filter(|peer| self.admits(peer)) {
-            let usage = self.time(&peer)?;
+            let usage = measure::once(&peer, &self.folder)?;
             compare::results(&self.folder, &ours.results, &peer.results)
                 .with_context(|| format!("the results of {} and {} differ", ours.name, peer.name))?;
             race.peers.push((peer, usage));
         }
+        // They take turns, so that a slow minute of the machine falls on all of them.
+        for _ in 1..self.options.runs {
+            race.ours = race.ours.best(measure::once(&ours, &self.folder)?);
+            for (peer, best) in &mut race.peers {
+                *best = best.best(measure::once(peer, &self.folder)?);
+            }
+        }
         let usage = race.ours;
+        eprintln!("  {:<12} {usage}", ours.name);
         self.report.races.push(race);
         Ok(usage)
     }
