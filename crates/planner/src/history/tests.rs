@@ -58,3 +58,14 @@ fn the_history_of_a_later_version_is_left_alone() {
     assert!(matches!(record(root.path(), &run_of("B"), &[], &[]), Err(Error::Newer)));
     assert_eq!(std::fs::read(path(root.path())).unwrap(), before);
 }
+
+#[test]
+fn a_history_of_version_1_opens_whole_and_takes_new_runs() {
+    let root = tempfile::tempdir().unwrap();
+    std::fs::create_dir(root.path().join(".exl")).unwrap();
+    Connection::open(path(root.path())).unwrap().execute_batch(include_str!("version-1.sql")).unwrap();
+    let last = last_run(root.path());
+    assert_eq!((last.cubes.len(), last.step("PDR").unwrap().rows_out), (10, Some(4383)));
+    record(root.path(), &run_of("A"), &[], &[]).unwrap();
+    assert_eq!(runs(root.path()).iter().map(|run| run.steps.len()).collect::<Vec<_>>(), [1, 11]);
+}
