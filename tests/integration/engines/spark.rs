@@ -32,6 +32,21 @@ fn spark_runs_every_operator() {
     assert_runs_everything(&Sandbox::new(&[("main.exl", &everything(2)), ("exl.toml", &quick_settings())]), "spark");
 }
 
+/// The kernel names the member from the rows that it fetches back, so it would find no fault if they were lost.
+#[test]
+fn a_source_that_spark_gives_up_on_keeps_its_rows() {
+    let rows: String = (0..20_000).map(|key| format!("k{key},{key}\n")).collect();
+    let program = "cube X(k: text) -> v from \"x.csv\"\nmapping m(k: text) -> text from values ((\"k0\", \"a\"))\n\
+                   Y := sum(X, group by m(k))";
+    let sandbox = Sandbox::new(&[
+        ("main.exl", program),
+        ("x.csv", &format!("k,v\n{rows}last,\"1,000.5\"\n")),
+        ("exl.toml", &quick_settings()),
+    ]);
+    let message = sandbox.fails(&["run", "--engine", "spark"]).stderr;
+    assert!(message.contains("the mapping m does not cover"), "{message}");
+}
+
 /// A master or a worker, which ends with all that it started.
 struct Daemon(Child);
 

@@ -180,9 +180,11 @@ impl Connection for Files {
     }
 
     fn fetch(&mut self, layout: &Layout, query: &str, rows: &mut Collector) -> Result<()> {
-        // A table that Spark has made is already a folder of Parquet files.
+        // A table that Spark has made is already a folder of Parquet files. A view is not, though a failed attempt
+        // at a table of its name may have left an empty one.
+        let is_table = self.kind == Kind::Spark && !self.folders.contains_key(&layout.table);
         let stored = self.session.folder().join(WAREHOUSE).join(layout.table.trim_matches('`').to_lowercase());
-        if self.kind == Kind::Spark && query == layout.everything() && stored.is_dir() {
+        if is_table && query == layout.everything() && stored.is_dir() {
             return read_folder(&stored, layout, rows);
         }
         let name = self.fresh();
