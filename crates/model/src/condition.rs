@@ -71,6 +71,18 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    /// The one that holds of two known values exactly where this one does not.
+    pub fn opposite(self) -> Comparison {
+        match self {
+            Comparison::Equal => Comparison::NotEqual,
+            Comparison::NotEqual => Comparison::Equal,
+            Comparison::Less => Comparison::GreaterOrEqual,
+            Comparison::LessOrEqual => Comparison::Greater,
+            Comparison::Greater => Comparison::LessOrEqual,
+            Comparison::GreaterOrEqual => Comparison::Less,
+        }
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Comparison::Equal => "=",

@@ -53,14 +53,7 @@ impl Lowering<'_> {
         right: Scalar,
         truth: bool,
     ) -> Test {
-        let opposite = match comparison {
-            Comparison::Equal => Comparison::NotEqual,
-            Comparison::NotEqual => Comparison::Equal,
-            Comparison::Less => Comparison::GreaterOrEqual,
-            Comparison::LessOrEqual => Comparison::Greater,
-            Comparison::Greater => Comparison::LessOrEqual,
-            Comparison::GreaterOrEqual => Comparison::Less,
-        };
+        let opposite = comparison.opposite();
         let left = if right.is_literal() { self.of_a_row(flow, left) } else { left };
         compare(left, if truth { comparison } else { opposite }, right)
     }

@@ -103,7 +103,7 @@ impl Lowering<'_> {
             }
             Condition::Values(left, comparison, right) => {
                 let [left, right] = [left, right].map(|side| self.values(operands[*side], rows).finite());
-                match if wanted { *comparison } else { opposite(*comparison) } {
+                match if wanted { *comparison } else { comparison.opposite() } {
                     Comparison::NotEqual if language == Language::Matlab => Code::call("differs", [left, right]),
                     comparison => language.compare(left, comparison, right),
                 }
@@ -145,16 +145,5 @@ impl Lowering<'_> {
         });
         let all = tests.into_iter().rev().reduce(|earlier, test| earlier.infix("&", Binding::And, test));
         all.unwrap_or_else(|| Code::call("defined", [self.language.column(rows, "value")]))
-    }
-}
-
-fn opposite(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Equal => Comparison::NotEqual,
-        Comparison::NotEqual => Comparison::Equal,
-        Comparison::Less => Comparison::GreaterOrEqual,
-        Comparison::LessOrEqual => Comparison::Greater,
-        Comparison::Greater => Comparison::LessOrEqual,
-        Comparison::GreaterOrEqual => Comparison::Less,
     }
 }

@@ -8,17 +8,6 @@ use exl_model::function::Binary;
 use super::compile::Compiler;
 use super::{Instruction, Register, SQLCODE};
 
-fn opposite(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Equal => Comparison::NotEqual,
-        Comparison::NotEqual => Comparison::Equal,
-        Comparison::Less => Comparison::GreaterOrEqual,
-        Comparison::LessOrEqual => Comparison::Greater,
-        Comparison::Greater => Comparison::LessOrEqual,
-        Comparison::GreaterOrEqual => Comparison::Less,
-    }
-}
-
 impl Compiler<'_> {
     /// The register that holds the value as this type.
     fn operand(&mut self, expr: &Expr, ty: Type) -> Option<Register> {
@@ -134,7 +123,7 @@ impl Compiler<'_> {
                 let ty = if right.ty == Type::Real { Type::Real } else { left.ty };
                 let registers = [self.operand(left, ty)?, self.operand(right, ty)?];
                 let jump = if ty == Type::Real { Instruction::JumpReal } else { Instruction::JumpWhole };
-                vec![self.emit(jump(if truth { *comparison } else { opposite(*comparison) }, registers, 0))]
+                vec![self.emit(jump(if truth { *comparison } else { comparison.opposite() }, registers, 0))]
             }
             _ => return None,
         })
