@@ -3,6 +3,9 @@
 use exl_model::diagnostic::{Code, Diagnostic, Span};
 use exl_model::names;
 use exl_model::source::{Header, Lines, ReadOptions};
+use tree_sitter::Node;
+
+use crate::tree::{Excerpt, field, parts};
 
 pub struct OptionInfo {
     pub name: &'static str,
@@ -32,10 +35,9 @@ pub const OPTIONS: [OptionInfo; 12] = [
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum OptionValue {
+    /// In quotes, or a bare name such as `none`.
     Text(String),
     Number(f64),
-    /// A bare name, such as `none`.
-    Word(String),
     Range(u64, Option<u64>),
     List(Vec<OptionValue>),
     /// Anything else, which no option takes.
@@ -43,10 +45,18 @@ pub enum OptionValue {
 }
 
 impl OptionValue {
-    /// From the text of its first number, and of its last if it has one.
-    pub(crate) fn range<'a>(ends: impl Iterator<Item = &'a str>) -> OptionValue {
-        let ends: Result<Vec<u64>, _> = ends.map(str::parse).collect();
-        ends.map_or(OptionValue::Other, |ends| OptionValue::Range(ends[0], ends.get(1).copied()))
+    fn of(node: Node, source: Excerpt, unquoted: fn(&str) -> String) -> OptionValue {
+        match node.kind() {
+            "number" => source.text(node).parse().map_or(OptionValue::Other, OptionValue::Number),
+            "list" | "option_list" => {
+                OptionValue::List(parts(node).into_iter().map(|item| OptionValue::of(item, source, unquoted)).collect())
+            }
+            "range" => {
+                let ends: Result<Vec<u64>, _> = parts(node).into_iter().map(|end| source.text(end).parse()).collect();
+                ends.map_or(OptionValue::Other, |ends| OptionValue::Range(ends[0], ends.get(1).copied()))
+            }
+            _ => OptionValue::Text(unquoted(source.text(node))),
+        }
     }
 }
 
@@ -57,6 +67,20 @@ pub struct Written {
     pub name_span: Span,
     pub value: OptionValue,
     pub value_span: Span,
+}
+
+/// The options of a wrangle or ATLaS `with` clause. `unquoted` gives the text that a name or a string stands for.
+pub(crate) fn in_clause(clause: Node, source: Excerpt, unquoted: fn(&str) -> String) -> Vec<Written> {
+    let written = |option| {
+        let (name, value) = (field(option, "name"), field(option, "value"));
+        Written {
+            name: unquoted(source.text(name)),
+            name_span: source.span(name),
+            value: OptionValue::of(value, source, unquoted),
+            value_span: source.span(value),
+        }
+    };
+    parts(clause).into_iter().map(written).collect()
 }
 
 /// The options that are right, and a diagnostic for each that is not.
@@ -107,7 +131,7 @@ fn set(options: &mut ReadOptions, name: &str, value: &OptionValue) -> Option<()>
 
 fn text(value: &OptionValue) -> Option<String> {
     match value {
-        OptionValue::Text(text) | OptionValue::Word(text) => Some(text.clone()),
+        OptionValue::Text(text) => Some(text.clone()),
         OptionValue::Number(number) => Some(number.to_string()),
         _ => None,
     }

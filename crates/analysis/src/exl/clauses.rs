@@ -161,7 +161,7 @@ impl<'db> Checker<'db> {
             ExprKind::Tuple(items) => {
                 OptionValue::List(items.iter().map(|item| self.option_value(at.to(*item))).collect::<Option<_>>()?)
             }
-            ExprKind::Name(word) if !self.is_parameter(word) => OptionValue::Word(word.to_string()),
+            ExprKind::Name(word) if !self.is_parameter(word) => OptionValue::Text(word.to_string()),
             ExprKind::Text(text) => OptionValue::Text(text.clone()),
             _ => match self.value(at, &Keys::NONE)? {
                 Value::Member(member @ (Member::Text(_) | Member::Period(_))) => OptionValue::Text(member.to_string()),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use exl_analysis::{Analysis, Chunk, ChunkId};
 use exl_model::diagnostic::{Edit, Span};
+use exl_syntax::comments;
 use exl_syntax::lexer::{self, Kind};
 
 use crate::types::{Action, ActionKind, FileEdits};
@@ -76,8 +77,8 @@ pub(super) fn line_before(analysis: &Analysis, chunk: &Chunk, offset: usize, lin
 pub(super) fn own_start(chunk: &Chunk) -> usize {
     let is_own = |token: &lexer::Token| {
         token.kind != Kind::Comment
-            || exl_syntax::documentation(token.text).is_some()
-            || exl_syntax::allowed_codes(token.text).is_some()
+            || comments::documentation(token.text).is_some()
+            || comments::allowed_codes(token.text).is_some()
     };
     lexer::tokens(&chunk.text).find(is_own).map_or(0, |token| token.start)
 }

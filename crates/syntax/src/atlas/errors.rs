@@ -2,13 +2,14 @@
 
 use std::sync::mpsc;
 
-use exl_model::diagnostic::{Code, Diagnostic, Edit, Place, Span};
+use exl_model::diagnostic::{Code, Diagnostic, Place, Span};
 use exl_model::{limits, names};
 use tree_sitter::Parser;
 
 use super::tokens::{self, RESERVED, STATEMENT_KEYWORDS, is_any};
+use crate::errors::*;
 use crate::lexer::{Kind, Token};
-pub use crate::wrangle::errors::{error, replace};
+use crate::tree::Excerpt;
 
 /// The first mistake that shows in a statement's tokens, of which there is at least one.
 pub fn in_tokens(tokens: &[Token]) -> Option<Diagnostic> {
@@ -20,7 +21,7 @@ pub fn in_tokens(tokens: &[Token]) -> Option<Diagnostic> {
         return Some(error(first.span(), "a declaration starts with TABLE, STREAM, AGGREGATE or FUNCTION alone"));
     }
     if !is_any(first, &STATEMENT_KEYWORDS) && !is_any(first, &["values"]) {
-        let error = error(first.span(), format!("`{}` does not start a statement", first.text))
+        let error = starts_no_statement(first)
             .with_near(names::nearest(first.text, STATEMENT_KEYWORDS));
         return Some(error.with_help(format!("one starts with {}", names::listed(STATEMENT_KEYWORDS, "or"))));
     }
@@ -29,13 +30,8 @@ pub fn in_tokens(tokens: &[Token]) -> Option<Diagnostic> {
         match token.text {
             "(" | "[" if open.len() == limits::NESTING => return Some(too_deep(token.span())),
             "(" | "[" => open.push(token),
-            ")" | "]" if open.pop().is_none() => {
-                let error = error(token.span(), format!("this `{}` closes nothing", token.text));
-                return Some(error.with_fix("Remove it", vec![Edit::replace(token.span(), "")]));
-            }
-            "=" if previous.text == "=" => {
-                return Some(replace(Span::new(previous.start, token.end()), "equality is written `=`", "="));
-            }
+            ")" | "]" if open.pop().is_none() => return Some(closes_nothing(token)),
+            "=" if previous.text == "=" => return Some(double_equals(previous, token)),
             _ => {}
         }
     }
@@ -50,25 +46,23 @@ pub fn too_deep(span: Span) -> Diagnostic {
 }
 
 fn invalid(token: &Token) -> Diagnostic {
-    let (span, start) = (token.span(), |length| Span::new(token.start, token.start + length));
+    let span = token.span();
     match token.text {
-        text if text.starts_with("/*") => error(start(2), "this comment has no closing `*/`"),
-        text if text.starts_with("//") => replace(start(2), "a comment starts with `--`", "--"),
-        text if text.starts_with(['\'', '"', '`']) => error(span, "this has no closing quote")
-            .with_help("a text ends on its own line; write `''` for a quote inside it"),
-        "“" | "”" | "‘" | "’" | "„" => error(span, "text goes in straight single quotes, as in `'IT'`"),
-        "#" => replace(span, "a comment starts with `--`", "--"),
+        _ if let Some(error) = common_slip(token, "--") => error,
+        text if text.starts_with('\'') => unclosed_text(token, '\''),
+        text if text.starts_with('"') => error(span, "this name has no closing quote"),
+        text if text.starts_with(CURLY_QUOTES) => error(span, "text goes in straight single quotes, as in `'IT'`"),
         "&" => error(span, "`&` is written `AND`"),
         "|" => error(span, "`|` is written `OR`, and texts are joined with `||`"),
         "!" => error(span, "`!` is written `NOT`"),
-        text => error(span, format!("unexpected character `{}`", text.escape_debug())),
+        _ => unexpected_character(token),
     }
 }
 
-/// The message for a statement that the grammar refuses. `source` is its text, on which `tokens` start at `start`.
-pub fn in_grammar(parser: &mut Parser, source: &str, start: usize, tokens: &[Token]) -> Diagnostic {
-    let (offset, expected) = first_failure(parser, source).unwrap_or_default();
-    let index = tokens.partition_point(|token| token.start < start + offset);
+/// The message for a statement that the grammar refuses.
+pub fn in_grammar(parser: &mut Parser, source: Excerpt, tokens: &[Token]) -> Diagnostic {
+    let (offset, expected) = first_failure(parser, source.text).unwrap_or_default();
+    let index = tokens.partition_point(|token| token.start < source.start + offset);
     let previous = &tokens[index.saturating_sub(1)];
     let wanted = describe(&expected);
     if let Some(error) = missing_part(tokens) {

@@ -1,11 +1,11 @@
 //! Lowering expressions.
 
 use exl_model::atlas::{Arithmetic, timestamp};
-use exl_model::condition::Comparison;
 use tree_sitter::Node;
 
 use super::ast::*;
-use super::lower::{Lowered, Lowering, child, field, parts};
+use super::lower::Lowering;
+use crate::tree::{self, Lowered, child, field, parts};
 
 impl Lowering<'_> {
     pub fn exprs(&mut self, node: Node) -> Lowered<Vec<Expr>> {
@@ -13,7 +13,7 @@ impl Lowering<'_> {
     }
 
     pub fn expr(&mut self, node: Node) -> Lowered<Expr> {
-        let span = self.span(node);
+        let span = self.source.span(node);
         let expr = Expr { kind: self.nested(node, |this| this.expr_kind(node))?, span };
         let is_negated = matches!(node.kind(), "is_null" | "like" | "between" | "in") && child(node, "not").is_some();
         Ok(if is_negated { Expr { kind: ExprKind::Operator(Operator::Not, vec![expr]), span } } else { expr })
@@ -61,7 +61,7 @@ impl Lowering<'_> {
     }
 
     fn number(&self, node: Node, sign: &str) -> Lowered<ExprKind> {
-        let text = format!("{sign}{}", self.text(node));
+        let text = format!("{sign}{}", self.source.text(node));
         match (text.parse(), text.parse::<f64>()) {
             (Ok(whole), _) => Ok(ExprKind::Int(whole)),
             _ if !text.contains(['.', 'e', 'E']) => {
@@ -73,7 +73,7 @@ impl Lowering<'_> {
     }
 
     fn timestamp(&self, ty: Node, text: Node) -> Lowered<ExprKind> {
-        if !["timestamp", "date"].iter().any(|name| name.eq_ignore_ascii_case(self.text(ty))) {
+        if !["timestamp", "date"].iter().any(|name| name.eq_ignore_ascii_case(self.source.text(ty))) {
             return self.refuse(text, "an operator is missing before this text");
         }
         match timestamp::parse(self.label(text).text.trim()) {
@@ -105,13 +105,8 @@ impl Lowering<'_> {
             "/" => Operator::Arithmetic(Arithmetic::Divide),
             "%" => Operator::Arithmetic(Arithmetic::Remainder),
             "^" => Operator::Power,
-            "||" => Operator::Concatenate,
-            "=" => Operator::Compare(Comparison::Equal),
-            "<" => Operator::Compare(Comparison::Less),
-            "<=" => Operator::Compare(Comparison::LessOrEqual),
-            ">" => Operator::Compare(Comparison::Greater),
-            ">=" => Operator::Compare(Comparison::GreaterOrEqual),
-            _ => Operator::Compare(Comparison::NotEqual),
+            _ if let Some(comparison) = tree::comparison(symbol) => Operator::Compare(comparison),
+            _ => Operator::Concatenate,
         };
         // A chain of `AND`s or `OR`s is one level, however long.
         let is_flat = matches!(operator, Operator::And | Operator::Or);

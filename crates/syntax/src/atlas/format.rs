@@ -1,4 +1,4 @@
-//! The formatter. Like EXL's, it settles spaces and indentation and keeps the author's line breaks.
+//! The formatter of ATLaS files.
 
 use super::ast::{Item, ItemKind};
 use super::tokens::{self, is_any};
@@ -8,7 +8,7 @@ use crate::lexer::{Kind, Token};
 pub fn format(text: &str) -> String {
     let mut statements = vec![];
     collect_statements(&super::parse(text).items, &mut statements);
-    lay_out(text, &tokens::tokens(text), statements, is_spaced)
+    lay_out(text, tokens::tokens(text), statements, is_spaced)
 }
 
 fn collect_statements(items: &[Item], statements: &mut Vec<Statement>) {
@@ -21,9 +21,7 @@ fn collect_statements(items: &[Item], statements: &mut Vec<Statement>) {
     }
 }
 
-/// Whether a space goes between the code so far and the next token on the same line.
-fn is_spaced(before: &[Token], token: &Token) -> bool {
-    let Some((previous, earlier)) = before.split_last() else { return true };
+fn is_spaced(earlier: &[Token], previous: &Token, token: &Token) -> bool {
     match (previous.text, token.text) {
         ("-", "-") | (".", "." | "..") => true,
         (".", _) | (_, ".") => previous.kind == Kind::Number || token.kind == Kind::Number,

@@ -6,13 +6,11 @@ use exl_model::{limits, names};
 use tree_sitter::{Node, Parser};
 
 use super::ast::*;
-use super::errors::{self, error};
-use super::tokens;
+use super::{errors, tokens};
+use crate::errors::error;
 use crate::lexer::Token;
-use crate::options::{OptionValue, Written};
-pub(super) use crate::wrangle::lower::parts;
-
-pub type Lowered<T> = Result<T, Box<Diagnostic>>;
+use crate::options;
+use crate::tree::{Excerpt, Lowered, child, field, parts};
 
 /// A routine's tokens are those of its header.
 pub fn statement(parser: &mut Parser, text: &str, tokens: &[Token], is_routine: bool) -> Lowered<ItemKind> {
@@ -20,41 +18,25 @@ pub fn statement(parser: &mut Parser, text: &str, tokens: &[Token], is_routine: 
         return Err(error.into());
     }
     let span = Span::new(tokens[0].start, tokens[tokens.len() - 1].end());
-    let source = format!("{}{}", &text[span.range()], if is_routine { "{}" } else { "" });
-    let tree = parser.parse(&source, None).expect("the parser has a language");
+    let text = format!("{}{}", &text[span.range()], if is_routine { "{}" } else { "" });
+    let tree = parser.parse(&text, None).expect("nothing cancels the parser");
+    let source = Excerpt { text: &text, start: span.start };
     match parts(tree.root_node())[..] {
-        [node] if !tree.root_node().has_error() => Lowering { text: &source, whole: span, depth: 0 }.statement(node),
-        _ => Err(errors::in_grammar(parser, &source, span.start, tokens).into()),
+        [node] if !tree.root_node().has_error() => Lowering { source, whole: span, depth: 0 }.statement(node),
+        _ => Err(errors::in_grammar(parser, source, tokens).into()),
     }
 }
 
 /// The tree has no errors, so every node has the children that its rule requires.
 pub struct Lowering<'a> {
-    text: &'a str,
+    pub source: Excerpt<'a>,
     whole: Span,
     depth: usize,
 }
 
-pub fn field<'t>(node: Node<'t>, name: &str) -> Node<'t> {
-    node.child_by_field_name(name).expect("the rule requires this field")
-}
-
-/// The first child of a kind, which may be a keyword.
-pub fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
-}
-
 impl Lowering<'_> {
-    pub fn text(&self, node: Node) -> &str {
-        &self.text[node.byte_range()]
-    }
-
-    pub fn span(&self, node: Node) -> Span {
-        Span::from(node.byte_range()).shifted(self.whole.start)
-    }
-
     pub fn label(&self, node: Node) -> Label {
-        Label { text: tokens::unquoted(self.text(node)), span: self.span(node) }
+        Label { text: tokens::unquoted(self.source.text(node)), span: self.source.span(node) }
     }
 
     pub fn labels(&self, node: Node) -> Vec<Label> {
@@ -66,13 +48,13 @@ impl Lowering<'_> {
     }
 
     pub fn refuse<T>(&self, node: Node, message: impl Into<String>) -> Lowered<T> {
-        Err(error(self.span(node), message).into())
+        Err(error(self.source.span(node), message).into())
     }
 
     /// Every later pass recurses over the tree, so its depth is bounded here.
     pub fn nested<T>(&mut self, node: Node, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
         if self.depth == limits::NESTING {
-            return Err(errors::too_deep(self.span(node)).into());
+            return Err(errors::too_deep(self.source.span(node)).into());
         }
         self.depth += 1;
         let lowered = crate::deeper(|| lower(self));
@@ -105,7 +87,7 @@ impl Lowering<'_> {
         let (name, returns) = (self.label(field(node, "name")), field(node, "returns"));
         let returns = match returns.kind() {
             "type" => {
-                let name = Label { text: name.text.clone(), span: Span::empty(self.span(returns).start) };
+                let name = Label { text: name.text.clone(), span: Span::empty(self.source.span(returns).start) };
                 vec![Column { name, ty: self.ty(returns)? }]
             }
             _ => self.some_columns(returns)?,
@@ -161,32 +143,18 @@ impl Lowering<'_> {
 
     fn source(&self, node: Node) -> Source {
         let input = field(node, "input");
-        let options = child(node, "options").map(parts).unwrap_or_default().into_iter().map(|option| {
-            let (name, value) = (self.label(field(option, "name")), field(option, "value"));
-            let value_span = self.span(value);
-            Written {
-                name: name.text.to_lowercase(),
-                name_span: name.span,
-                value: self.option_value(value),
-                value_span,
-            }
-        });
-        let is_path = self.text(input).starts_with(['\'', '"']);
+        let options = child(node, "options").map(|clause| options::in_clause(clause, self.source, option_text));
+        let is_path = self.source.text(input).starts_with(['\'', '"']);
         // A file's name keeps its own spelling of accents.
         let text = match input.kind() {
-            "string" => self.text[input.start_byte() + 1..input.end_byte() - 1].replace("''", "'").into(),
+            "string" => self.source.text[input.start_byte() + 1..input.end_byte() - 1].replace("''", "'").into(),
             _ => self.label(input).text,
         };
-        Source { input: Label { text, span: self.span(input) }, is_path, options: options.collect() }
+        Source { input: Label { text, span: self.source.span(input) }, is_path, options: options.unwrap_or_default() }
     }
+}
 
-    fn option_value(&self, node: Node) -> OptionValue {
-        match node.kind() {
-            "string" | "quoted_name" => OptionValue::Text(self.label(node).text.into()),
-            "number" => self.text(node).parse().map_or(OptionValue::Other, OptionValue::Number),
-            "option_list" => OptionValue::List(parts(node).into_iter().map(|item| self.option_value(item)).collect()),
-            "range" => OptionValue::range(parts(node).into_iter().map(|end| self.text(end))),
-            _ => OptionValue::Word(self.text(node).to_lowercase()),
-        }
-    }
+/// A bare word ignores case, as names do.
+fn option_text(token: &str) -> String {
+    if token.starts_with(['\'', '"', '`']) { tokens::unquoted(token).into() } else { token.to_lowercase() }
 }

@@ -7,8 +7,9 @@ use exl_model::names;
 use tree_sitter::Node;
 
 use super::ast::*;
-use super::errors::error;
-use super::lower::{Lowered, Lowering, child, field, parts};
+use super::lower::Lowering;
+use crate::errors::error;
+use crate::tree::{Lowered, child, field, parts};
 
 /// Each with its length in microseconds. The plural is taken too.
 const UNITS: [(&str, i64); 6] = [
@@ -27,7 +28,7 @@ impl Lowering<'_> {
         self.nested(node, |this| {
             let first = this.arm(parts(node)[0])?;
             let mut query =
-                Query { first, others: vec![], order: vec![], limit: None, offset: None, span: this.span(node) };
+                Query { first, others: vec![], order: vec![], limit: None, offset: None, span: this.source.span(node) };
             for part in parts(node) {
                 match part.kind() {
                     "arm" => query.others.push((this.set_operator(part)?, this.arm(parts(part)[0])?)),
@@ -64,7 +65,7 @@ impl Lowering<'_> {
         Ok(match node.kind() {
             "select" => Arm::Select(Box::new(self.select(node)?)),
             "values" => Arm::Values(
-                parts(node).into_iter().map(|row| Ok((self.exprs(row)?, self.span(row)))).collect::<Lowered<_>>()?,
+                parts(node).into_iter().map(|row| Ok((self.exprs(row)?, self.source.span(row)))).collect::<Lowered<_>>()?,
             ),
             _ => Arm::Query(Box::new(self.query(node)?)),
         })
@@ -77,13 +78,13 @@ impl Lowering<'_> {
 
     fn select(&mut self, node: Node) -> Lowered<Select> {
         let mut select =
-            Select { is_distinct: child(node, "distinct").is_some(), span: self.span(node), ..Select::default() };
+            Select { is_distinct: child(node, "distinct").is_some(), span: self.source.span(node), ..Select::default() };
         for part in parts(node) {
             match part.kind() {
                 "item" => select.items.push(self.item(part)?),
                 "from" if parts(part).len() > JOINED_TABLES => {
                     let message = format!("a query joins at most {JOINED_TABLES} tables");
-                    return Err(Diagnostic::new(Code::Limit, self.span(part), message).into());
+                    return Err(Diagnostic::new(Code::Limit, self.source.span(part), message).into());
                 }
                 "from" => select.from = parts(part).into_iter().map(|join| self.join(join)).collect::<Lowered<_>>()?,
                 "where" => select.filter = self.exprs(part)?.pop(),
@@ -97,7 +98,7 @@ impl Lowering<'_> {
     fn item(&mut self, node: Node) -> Lowered<SelectItem> {
         let first = parts(node)[0];
         Ok(match first.kind() {
-            "star" => SelectItem::Star { table: self.labels(first).pop(), span: self.span(first) },
+            "star" => SelectItem::Star { table: self.labels(first).pop(), span: self.source.span(first) },
             _ => SelectItem::Expr { expr: self.expr(first)?, alias: self.alias(node) },
         })
     }
@@ -137,30 +138,30 @@ impl Lowering<'_> {
             is_outer: false,
             on: None,
             using: vec![],
-            span: self.span(rows),
+            span: self.source.span(rows),
         })
     }
 
     fn window(&mut self, node: Node) -> Lowered<Window> {
         let partition = child(node, "partition_by").map(|keys| self.exprs(keys)).transpose()?.unwrap_or_default();
         let number = field(node, "size");
-        let size = match (node.child_by_field_name("unit"), self.text(number).parse()) {
+        let size = match (node.child_by_field_name("unit"), self.source.text(number).parse()) {
             (None, Ok(rows @ 1..)) => WindowSize::Rows(rows),
             (None, _) => return self.refuse(number, "a window holds a whole number of rows, from 1"),
             (Some(unit), _) => {
-                let count: f64 = self.text(number).parse().unwrap_or_default();
+                let count: f64 = self.source.text(number).parse().unwrap_or_default();
                 WindowSize::Micros((count * self.unit(unit)? as f64).round() as i64)
             }
         };
-        Ok(Window { partition, size, filter: self.clause(node, "where")?, span: self.span(node) })
+        Ok(Window { partition, size, filter: self.clause(node, "where")?, span: self.source.span(node) })
     }
 
     fn unit(&self, node: Node) -> Lowered<i64> {
-        let word = self.text(node).to_uppercase();
+        let word = self.source.text(node).to_uppercase();
         let singular = word.strip_suffix('S').unwrap_or(&word);
         UNITS.iter().find(|(name, _)| *name == singular).map(|(_, micros)| *micros).ok_or_else(|| {
             let units = names::listed(UNITS.map(|(name, _)| format!("{name}S")), "and");
-            let error = error(self.span(node), format!("`{}` is not a unit of time", self.text(node)));
+            let error = error(self.source.span(node), format!("`{}` is not a unit of time", self.source.text(node)));
             error.with_help(format!("the units are {units}")).into()
         })
     }

@@ -5,14 +5,14 @@ use exl_model::names;
 use tree_sitter::Parser;
 
 use super::ast::{Block, File, Item, ItemKind, Label, Phase};
-use super::errors::{error, replace};
 use super::lower;
 use super::tokens::{self, is_any};
+use crate::errors::{closes_nothing, error, replace};
 use crate::lexer::{Kind, Token};
+use crate::{comments, tree};
 
 pub fn parse(text: &str) -> File {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_exl::ATLAS.into()).expect("the grammar was generated for this tree-sitter");
+    let parser = tree::parser(tree_sitter_exl::ATLAS);
     let code = tokens::code_tokens(text);
     let mut cutter = Cutter { text, code: &code, at: 0, parser, errors: vec![] };
     let items = cutter.items(Level::File);
@@ -71,7 +71,7 @@ impl<'a> Cutter<'a> {
                 }
                 "}" if level == Level::File => {
                     if self.errors.is_empty() {
-                        self.errors.push(error(token.span(), "this `}` closes nothing"));
+                        self.errors.push(closes_nothing(token));
                     }
                     self.at += 1;
                     continue;
@@ -194,8 +194,8 @@ impl<'a> Cutter<'a> {
                 lines.clear();
             }
             let Some(line) = token.text.strip_prefix("--") else { continue };
-            match crate::lower::allowed_codes(&format!("//{line}")) {
-                Some(codes) => allowed.extend(codes.split(',').map(|code| code.trim().to_owned())),
+            match comments::allowed_codes(token.text) {
+                Some(codes) => allowed.extend(codes),
                 None if token.breaks_before == 0 && index > 0 => {}
                 None => lines.push(line.trim_start_matches('-').trim()),
             }

@@ -1,27 +1,21 @@
 //! Syntax errors in the user's words. The common slips are recognized from tokens, and the grammar catches the rest.
 
-use exl_model::diagnostic::{Code, Diagnostic, Edit, Place, Span};
+use exl_model::diagnostic::{Code, Diagnostic, Edit, Place};
 use exl_model::wrangle::{DEPTH, FunctionInfo};
 use exl_model::{limits, names};
 
 use super::tokens::{INFIX_KEYWORDS, STATEMENT_KEYWORDS, is_selector, is_string};
+use crate::errors::*;
 use crate::lexer::{Kind, Token};
-
-pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(Code::Syntax, span, message)
-}
-
-pub fn replace(span: Span, message: impl Into<String>, with: &str) -> Diagnostic {
-    error(span, message).with_fix(format!("Change to `{with}`"), vec![Edit::replace(span, with)])
-}
 
 /// The first mistake that shows in a statement's tokens, of which there is at least one.
 pub fn in_tokens(tokens: &[Token]) -> Option<Diagnostic> {
     if let Some(token) = tokens.iter().find(|token| token.kind == Kind::Invalid) {
         return Some(invalid(token));
     }
-    let is_operator =
-        |token: &&Token| matches!(token.kind, Kind::Symbol | Kind::Keyword) && !"(),<<".contains(token.text);
+    let is_operator = |token: &&Token| {
+        matches!(token.kind, Kind::Symbol | Kind::Keyword) && !matches!(token.text, "(" | ")" | "," | "<<")
+    };
     if let Some(token) = tokens.iter().filter(is_operator).nth(DEPTH) {
         let error = Diagnostic::new(Code::Limit, token.span(), format!("a statement has at most {DEPTH} operators"));
         return Some(error.with_help("name a part of it with `let`"));
@@ -32,16 +26,10 @@ pub fn in_tokens(tokens: &[Token]) -> Option<Diagnostic> {
 fn invalid(token: &Token) -> Diagnostic {
     let span = token.span();
     match token.text {
-        text if text.starts_with("/*") => {
-            error(Span::new(span.start, span.start + 2), "this comment has no closing `*/`")
-        }
-        text if text.starts_with('"') || is_selector(token) => error(span, "this has no closing quote")
-            .with_help("a text ends on its own line; write `\"\"` for a quote inside it"),
-        "'" | "“" | "”" | "‘" | "’" | "„" => {
+        _ if let Some(error) = common_slip(token, "//") => error,
+        text if text.starts_with('"') || is_selector(token) => unclosed_text(token, '"'),
+        text if text == "'" || text.starts_with(CURLY_QUOTES) => {
             error(span, "text goes in straight double quotes, as in `\"IT\"`")
-        }
-        text if text.starts_with('#') => {
-            replace(Span::new(span.start, span.start + 1), "a comment starts with `//`", "//")
         }
         "&" => error(span, "`&` is written `and`"),
         "|" => error(span, "`|` is written `or`, and a value goes to a function with `->`"),
@@ -50,7 +38,7 @@ fn invalid(token: &Token) -> Diagnostic {
         "." | "[" => error(span, "a path goes inside one selector, as in `t\"lines.[0].price\"`")
             .with_help("to select from a computed value, name it with `let` first"),
         "{" => error(span, "a struct is built as in `struct(\"name\" << value)`"),
-        text => error(span, format!("unexpected character `{}`", text.escape_debug())),
+        _ => unexpected_character(token),
     }
 }
 
@@ -68,7 +56,7 @@ fn in_head(tokens: &[Token]) -> Option<Diagnostic> {
             Some(error(first.span(), "an attribute is defined as in `\"name\" << t\"field\"`"))
         }
         _ => Some(
-            error(first.span(), format!("`{}` does not start a statement", first.text))
+            starts_no_statement(first)
                 .with_near(names::nearest(first.text, STATEMENT_KEYWORDS))
                 .with_help("a statement starts with `\"name\" <<`, or with from, let, where or explode"),
         ),
@@ -91,14 +79,10 @@ fn in_body(tokens: &[Token]) -> Option<Diagnostic> {
     for (index, token) in tokens.iter().enumerate().skip(1) {
         match token.text {
             "(" if open.len() == limits::NESTING => {
-                let message = format!("brackets are nested more than {} levels deep", limits::NESTING);
-                return Some(Diagnostic::new(Code::Limit, token.span(), message).with_help("name a part with `let`"));
+                return Some(nested_too_deep(token).with_help("name a part with `let`"));
             }
             "(" => open.push(token.span()),
-            ")" if open.pop().is_none() => {
-                let error = error(token.span(), "this `)` closes nothing");
-                return Some(error.with_fix("Remove it", vec![Edit::replace(token.span(), "")]));
-            }
+            ")" if open.pop().is_none() => return Some(closes_nothing(token)),
             _ => {}
         }
         let next = tokens.get(index + 1).map_or("", |next| next.text);
@@ -123,7 +107,7 @@ fn in_body(tokens: &[Token]) -> Option<Diagnostic> {
 fn in_pair(previous: &Token, token: &Token, next: &str, in_brackets: bool) -> Option<Diagnostic> {
     let span = token.span();
     if (previous.text, token.text) == ("=", "=") {
-        return Some(replace(Span::new(previous.start, span.end), "equality is written `=`", "="));
+        return Some(double_equals(previous, token));
     }
     if token.text == "<<" {
         return unquoted(previous);

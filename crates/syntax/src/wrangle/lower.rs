@@ -1,22 +1,18 @@
 //! From tree-sitter's tree of each statement to the typed tree.
 
-use exl_model::condition::Comparison;
 use exl_model::diagnostic::{Diagnostic, Edit, Span};
 use exl_model::wrangle::{Literal, Operator, Traversal};
 use tree_sitter::{Node, Parser};
 
 use super::ast::*;
-use super::errors::{self, error};
-use super::{selector, tokens};
-use crate::deeper;
+use super::{errors, selector, tokens};
+use crate::errors::error;
 use crate::lexer::{self, Kind, Token};
-use crate::options::{OptionValue, Written};
-
-type Lowered<T> = Result<T, Box<Diagnostic>>;
+use crate::tree::{self, Excerpt, Lowered, field, parts};
+use crate::{comments, deeper, options};
 
 pub fn parse(text: &str) -> File {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_exl::WRANGLE.into()).expect("the grammar was generated for this tree-sitter");
+    let mut parser = tree::parser(tree_sitter_exl::WRANGLE);
     let code = tokens::code_tokens(text);
     let mut file = File::default();
     for range in tokens::statements(text, &code) {
@@ -24,7 +20,8 @@ pub fn parse(text: &str) -> File {
         let tokens = &code[range];
         let span = Span::new(tokens[0].start, tokens[tokens.len() - 1].end());
         let known_exprs = file.exprs.len();
-        let mut lowering = Lowering { text: &text[span.range()], start: span.start, exprs: &mut file.exprs };
+        let source = Excerpt { text: &text[span.range()], start: span.start };
+        let mut lowering = Lowering { source, exprs: &mut file.exprs };
         let kind = lowering.parse(&mut parser, tokens).unwrap_or_else(|error| {
             file.exprs.truncate(known_exprs);
             broken(tokens, error)
@@ -46,55 +43,38 @@ fn broken(tokens: &[Token], error: Box<Diagnostic>) -> StatementKind {
 }
 
 fn documentation(gap: &str) -> Option<String> {
-    let lines = lexer::tokens(gap).filter_map(|token| token.text.strip_prefix("///"));
-    let lines: Vec<&str> = lines.filter(|line| !line.starts_with('/')).map(str::trim).collect();
+    let lines: Vec<&str> = lexer::tokens(gap).filter_map(|token| comments::documentation(token.text)).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 /// Past `parse` the tree has no errors, so every node has the children that its rule requires.
 struct Lowering<'a> {
-    text: &'a str,
-    start: usize,
+    source: Excerpt<'a>,
     exprs: &'a mut Vec<Expr>,
 }
 
-pub fn parts(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+/// The text that a name or a string stands for.
+fn unquoted(token: &str) -> String {
+    if token.starts_with('"') { lexer::text_of(token) } else { lexer::name_of(token).into() }
 }
 
-fn first_error(root: Node) -> usize {
-    let inner =
-        |node: &Node<'_>| node.children(&mut node.walk()).position(|child| !node.is_error() && child.has_error());
-    std::iter::successors(Some(root), |node| node.child(inner(node)? as _)).last().map_or(0, |node| node.start_byte())
-}
-
-impl<'a> Lowering<'a> {
+impl Lowering<'_> {
     fn parse(&mut self, parser: &mut Parser, tokens: &[Token]) -> Lowered<StatementKind> {
         if let Some(error) = errors::in_tokens(tokens) {
             return Err(Box::new(error));
         }
-        let tree = parser.parse(self.text, None).expect("nothing cancels the parser");
+        let tree = parser.parse(self.source.text, None).expect("nothing cancels the parser");
         let root = tree.root_node();
         let unexpected = match parts(root)[..] {
-            _ if root.has_error() => first_error(root),
+            _ if root.has_error() => self.source.first_error(root),
             [statement] => return self.statement(statement),
-            ref statements => statements.get(1).map_or(0, Node::start_byte),
+            ref statements => self.source.start + statements.get(1).map_or(0, Node::start_byte),
         };
-        Err(Box::new(errors::in_grammar(tokens, self.start + unexpected)))
-    }
-
-    fn span(&self, node: Node) -> Span {
-        Span::from(node.byte_range()).shifted(self.start)
-    }
-
-    fn text(&self, node: Node) -> &'a str {
-        &self.text[node.byte_range()]
+        Err(Box::new(errors::in_grammar(tokens, unexpected)))
     }
 
     fn label(&self, node: Node) -> Label {
-        let written = self.text(node);
-        let text = if node.kind() == "string" { lexer::text_of(written).into() } else { lexer::name_of(written) };
-        Label { text, span: self.span(node) }
+        Label { text: unquoted(self.source.text(node)).into(), span: self.source.span(node) }
     }
 
     fn statement(&mut self, node: Node) -> Lowered<StatementKind> {
@@ -105,7 +85,7 @@ impl<'a> Lowering<'a> {
             "explode" => StatementKind::Explode(self.label(parts[0])),
             _ => StatementKind::Attribute {
                 name: self.label(parts[0]),
-                is_let: self.text.starts_with("let"),
+                is_let: self.source.text.starts_with("let"),
                 value: Ok(self.expr(parts[1])?),
             },
         })
@@ -116,11 +96,11 @@ impl<'a> Lowering<'a> {
         for &clause in clauses {
             match clause.kind() {
                 "string" => from.paths.push(self.label(clause)),
-                "with_clause" => from.options.extend(parts(clause).into_iter().map(|option| self.option(option))),
-                "at_clause" if from.at.is_some() => return Err(error(self.span(clause), "`at` is given twice").into()),
+                "with_clause" => from.options.extend(options::in_clause(clause, self.source, unquoted)),
+                "at_clause" if from.at.is_some() => return Err(error(self.source.span(clause), "`at` is given twice").into()),
                 "at_clause" => {
                     let path = parts(clause)[0];
-                    from.at = Some((selector::parse(self.text(path), self.span(path).start)?, self.span(path)));
+                    from.at = Some((selector::parse(self.source.text(path), self.source.span(path).start)?, self.source.span(path)));
                 }
                 _ => from.tables.push(self.label(clause)),
             }
@@ -128,39 +108,23 @@ impl<'a> Lowering<'a> {
         Ok(from)
     }
 
-    fn option(&self, node: Node) -> Written {
-        let parts = parts(node);
-        let Label { text, span: name_span } = self.label(parts[0]);
-        Written { name: text.into(), name_span, value: self.option_value(parts[1]), value_span: self.span(parts[1]) }
-    }
-
-    fn option_value(&self, node: Node) -> OptionValue {
-        match node.kind() {
-            "string" => OptionValue::Text(self.label(node).text.into()),
-            "number" => self.text(node).parse().map_or(OptionValue::Other, OptionValue::Number),
-            "list" => OptionValue::List(parts(node).into_iter().map(|item| self.option_value(item)).collect()),
-            "range" => OptionValue::range(parts(node).into_iter().map(|end| self.text(end))),
-            _ => OptionValue::Word(self.label(node).text.into()),
-        }
-    }
-
     fn expr(&mut self, node: Node) -> Lowered<ExprId> {
         let kind = deeper(|| self.expr_kind(node))?;
-        self.exprs.push(Expr { kind, span: self.span(node) });
+        self.exprs.push(Expr { kind, span: self.source.span(node) });
         Ok(ExprId(self.exprs.len() - 1))
     }
 
     fn expr_kind(&mut self, node: Node) -> Lowered<ExprKind> {
-        let (text, parts) = (self.text(node), parts(node));
+        let (text, parts) = (self.source.text(node), parts(node));
         Ok(match node.kind() {
-            "selector" => ExprKind::Select(selector::parse(text, self.span(node).start)?),
+            "selector" => ExprKind::Select(selector::parse(text, self.source.span(node).start)?),
             "string" => ExprKind::Literal(Literal::Text(lexer::text_of(text))),
             "number" => self.number(text, node)?,
             "constant" => ExprKind::Literal(text.parse().map_or(Literal::Null, Literal::Bool)),
             "parenthesized" => ExprKind::Parenthesized(self.expr(parts[0])?),
             "unary" if text.starts_with("not") => ExprKind::Not(self.expr(parts[0])?),
             // The smallest int has no positive counterpart.
-            "unary" if parts[0].kind() == "number" => self.number(&format!("-{}", self.text(parts[0])), node)?,
+            "unary" if parts[0].kind() == "number" => self.number(&format!("-{}", self.source.text(parts[0])), node)?,
             "unary" => ExprKind::Negate(self.expr(parts[0])?),
             "conditional" => ExprKind::If(self.expr(parts[0])?, self.expr(parts[1])?, self.expr(parts[2])?),
             "binary" => self.binary(node, &parts)?,
@@ -176,23 +140,18 @@ impl<'a> Lowering<'a> {
         };
         literal
             .map(ExprKind::Literal)
-            .ok_or_else(|| error(self.span(node), "this number does not fit in 64 bits").into())
+            .ok_or_else(|| error(self.source.span(node), "this number does not fit in 64 bits").into())
     }
 
     fn binary(&mut self, node: Node, parts: &[Node]) -> Lowered<ExprKind> {
         let (left, right) = (self.expr(parts[0])?, self.expr(parts[1])?);
-        let operator = match node.child_by_field_name("operator").map_or("", |operator| operator.kind()) {
+        let operator = match field(node, "operator").kind() {
             "iterate" => return Ok(ExprKind::Each(Traversal::Iterate, left, right)),
             "filter" => return Ok(ExprKind::Each(Traversal::Filter, left, right)),
             "??" => Operator::Default,
             "or" => Operator::Or,
             "and" => Operator::And,
-            "=" => Operator::Compare(Comparison::Equal),
-            "<>" | "!=" => Operator::Compare(Comparison::NotEqual),
-            "<" => Operator::Compare(Comparison::Less),
-            "<=" => Operator::Compare(Comparison::LessOrEqual),
-            ">" => Operator::Compare(Comparison::Greater),
-            ">=" => Operator::Compare(Comparison::GreaterOrEqual),
+            symbol if let Some(comparison) = tree::comparison(symbol) => Operator::Compare(comparison),
             "+" => Operator::Add,
             "-" => Operator::Subtract,
             "*" => Operator::Multiply,
@@ -240,7 +199,7 @@ impl<'a> Lowering<'a> {
                 _ => Argument { name: None, value: self.expr(argument)? },
             });
         }
-        let brackets = brackets.map(|brackets| self.span(brackets));
+        let brackets = brackets.map(|brackets| self.source.span(brackets));
         Ok(ExprKind::Call(Call { function: self.label(function), arguments, is_piped: input.is_some(), brackets }))
     }
 }

@@ -1,9 +1,9 @@
 //! Wrangle files. Each statement is parsed alone, so a broken one spoils no other.
 
 pub mod ast;
-pub(crate) mod errors;
+mod errors;
 mod format;
-pub(crate) mod lower;
+mod lower;
 mod selector;
 pub mod tokens;
 

@@ -1,15 +1,16 @@
 //! The path inside `t"…"`.
 
-use exl_model::diagnostic::{Code, Diagnostic, Edit, Span};
+use exl_model::diagnostic::{Edit, Span};
 use exl_model::wrangle::Step;
 
 use super::ast::Selector;
+use crate::errors::error;
+use crate::tree::Lowered;
 
 /// Reads a whole selector token that starts at `start`.
-pub fn parse(token: &str, start: usize) -> Result<Selector, Box<Diagnostic>> {
+pub fn parse(token: &str, start: usize) -> Lowered<Selector> {
     let path = &token[2..token.len() - 1];
     let span = |from: usize, to: usize| Span::new(from, to).shifted(start + 2);
-    let error = |span: Span, message: &str| Diagnostic::new(Code::Syntax, span, message);
     let mut selector = Selector { is_from_record: path == "$" || path.starts_with("$."), steps: vec![] };
     if matches!(path, "." | "$") {
         return Ok(selector);

@@ -3,7 +3,8 @@
 use exl_model::diagnostic::{Diagnostic, Edit, Span};
 use exl_model::names;
 
-use super::{error, replace, reserved, with_keyword};
+use super::{reserved, with_keyword};
+use crate::errors::{double_equals, error, foreign_comment, replace};
 use crate::lexer::{Kind, Token};
 use crate::scan::STATEMENT_KEYWORDS;
 
@@ -18,7 +19,7 @@ pub(super) fn explain(tokens: &[Token], index: usize, in_brackets: bool) -> Opti
         _ if starts_operand(token) && previous.text != "group" => None,
         ("(" | "," | "..", ")") | ("..", ",") | ("not", "in") | ("group", "by" | "except") => None,
         ("(" | ",", "group" | "within" | "complete") | ("by" | "except", "complete") => None,
-        ("=", "=") => Some(replace(both, "equality is written `=`", "=")),
+        ("=", "=") => Some(double_equals(previous, token)),
         ("=", ">") => Some(replace(both, "this comparison is written `>=`", ">=")),
         ("=", "<") => Some(replace(both, "this comparison is written `<=`", "<=")),
         ("*", "*") if previous.end() == token.start => Some(replace(both, "a power is written `^`", "^")),
@@ -101,7 +102,7 @@ pub(super) fn dashes(tokens: &[Token], index: usize) -> Option<Diagnostic> {
     let line = &before[before.iter().rposition(|token| token.breaks_before > 0).unwrap_or_default()..];
     let pair =
         line.windows(2).find(|pair| pair[0].text == "-" && pair[1].text == "-" && pair[0].end() == pair[1].start)?;
-    Some(replace(Span::new(pair[0].start, pair[1].end()), "a comment starts with `//`", "//"))
+    Some(foreign_comment(Span::new(pair[0].start, pair[1].end()), "//"))
 }
 
 fn starts_operand(token: &Token) -> bool {

@@ -3,10 +3,12 @@
 use exl_model::diagnostic::{Diagnostic, Edit, Span};
 use exl_model::names;
 
-use super::{error, replace, with_keyword};
+use super::with_keyword;
+use crate::errors::{error, replace};
+use crate::tree::Lowered;
 use crate::lexer::{Kind, Token};
 
-type Step = Result<(), Box<Diagnostic>>;
+type Step = Lowered<()>;
 
 pub(super) fn first_departure(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {
     let mut walk = Walk { chunk, tokens, position: 1 };

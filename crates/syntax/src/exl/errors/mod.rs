@@ -10,16 +10,9 @@ mod tests;
 use exl_model::diagnostic::{Code, Diagnostic, Edit, Place, Span};
 use exl_model::{limits, names};
 
+use crate::errors::{closes_nothing, error, nested_too_deep, replace, starts_no_statement};
 use crate::lexer::{Kind, Token};
 use crate::scan::{self, JOINING_KEYWORDS, STATEMENT_KEYWORDS};
-
-fn error(span: Span, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(Code::Syntax, span, message)
-}
-
-fn replace(span: Span, message: impl Into<String>, with: &str) -> Diagnostic {
-    error(span, message).with_fix(format!("Change to `{with}`"), vec![Edit::replace(span, with)])
-}
 
 /// Suggests the keyword that a name at the error's place is a slip for.
 fn with_keyword(error: Diagnostic, token: &Token) -> Diagnostic {
@@ -45,8 +38,8 @@ pub fn in_tokens(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {
 /// A mistake that only the grammar sees, near `offset`.
 pub fn in_grammar(chunk: &str, tokens: &[Token], offset: usize) -> Diagnostic {
     forms::first_departure(chunk, tokens).unwrap_or_else(|| {
-        let found = match tokens.iter().skip(1).find(|token| token.start >= offset).filter(|_| offset > tokens[0].start)
-        {
+        let culprit = tokens[1..].iter().find(|token| token.start >= offset);
+        let found = match culprit.filter(|_| offset > tokens[0].start) {
             Some(token) => error(token.span(), format!("`{}` is not expected here", token.text)),
             None => error(tokens[tokens.len() - 1].span(), "this statement is unfinished, or a part of it is missing"),
         };
@@ -83,7 +76,7 @@ fn in_head(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {
 fn no_statement(chunk: &str, tokens: &[Token]) -> Diagnostic {
     let first = &tokens[0];
     if let Some(keyword) = scan::misspelt_keyword(tokens) {
-        return error(first.span(), format!("`{}` does not start a statement", first.text)).with_near(Some(keyword));
+        return starts_no_statement(first).with_near(Some(keyword));
     }
     let before = tokens.iter().position(|token| token.text == ":=").map(|assigned| &tokens[..assigned]);
     match before.unwrap_or_default() {
@@ -103,7 +96,7 @@ fn no_statement(chunk: &str, tokens: &[Token]) -> Diagnostic {
         }
         _ => {
             let keywords = names::listed(STATEMENT_KEYWORDS.map(|keyword| format!("`{keyword}`")), "or");
-            error(first.span(), format!("`{}` does not start a statement", first.text))
+            starts_no_statement(first)
                 .with_help(format!("a statement starts with `NAME :=`, or with {keywords}"))
         }
     }
@@ -125,16 +118,10 @@ fn in_sequence(chunk: &str, tokens: &[Token]) -> Option<Diagnostic> {
         match token.text {
             _ if token.kind == Kind::Invalid => return Some(characters::explain(chunk, tokens, index)),
             "(" if open.len() == limits::NESTING => {
-                let message = format!("brackets are nested more than {} levels deep", limits::NESTING);
-                return Some(
-                    Diagnostic::new(Code::Limit, token.span(), message).with_help("name an inner part as a cube"),
-                );
+                return Some(nested_too_deep(token).with_help("name an inner part as a cube"));
             }
             "(" => open.push(index),
-            ")" if open.is_empty() => {
-                let removal = vec![Edit::replace(token.span(), "")];
-                return Some(error(token.span(), "this `)` closes nothing").with_fix("Remove it", removal));
-            }
+            ")" if open.is_empty() => return Some(closes_nothing(token)),
             ")" => opened = open.pop()?,
             _ => {}
         }

@@ -224,6 +224,13 @@ pub struct Argument {
     pub span: Span,
 }
 
+impl Argument {
+    /// Whether it is a value and no more, without a keyword before or after it.
+    pub fn is_plain(&self) -> bool {
+        self.role == Role::Plain && self.alias.is_none() && !self.is_complete
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Plain,

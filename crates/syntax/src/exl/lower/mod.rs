@@ -4,19 +4,18 @@ mod expressions;
 
 use std::cell::RefCell;
 
-use exl_model::diagnostic::{Code, Diagnostic, Span};
+use exl_model::diagnostic::{Diagnostic, Span};
 use tree_sitter::{Node, Parser, TreeCursor};
 
-use crate::ast::*;
-use crate::errors;
+use super::ast::*;
+use super::errors;
+use crate::comments;
+use crate::errors::error;
 use crate::lexer::{self, Kind, Token};
+use crate::tree::{self, Excerpt, Lowered};
 
 thread_local! {
-    static PARSER: RefCell<Parser> = {
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_exl::EXL.into()).expect("the grammar was generated for this tree-sitter");
-        RefCell::new(parser)
-    };
+    static PARSER: RefCell<Parser> = RefCell::new(tree::parser(tree_sitter_exl::EXL));
 }
 
 /// Parses one chunk of `scan::split`. A broken statement has its first syntax error and no expressions.
@@ -29,10 +28,10 @@ pub fn parse(chunk: &str) -> Statement {
             tokens.push(token);
         } else if !tokens.is_empty() {
             continue;
-        } else if let Some(line) = self::documentation(token.text) {
+        } else if let Some(line) = comments::documentation(token.text) {
             documentation.push(line);
-        } else if let Some(codes) = allowed_codes(token.text) {
-            allowed.extend(codes.split(',').map(|code| code.trim().to_owned()));
+        } else if let Some(codes) = comments::allowed_codes(token.text) {
+            allowed.extend(codes);
         }
     }
     while tokens.pop_if(|token| token.text == ";").is_some() {}
@@ -47,51 +46,29 @@ pub fn parse(chunk: &str) -> Statement {
     Statement { kind, exprs, span, documentation, allowed }
 }
 
-/// The text of a `///` comment.
-pub fn documentation(comment: &str) -> Option<&str> {
-    let line = comment.strip_prefix("///").filter(|line| !line.starts_with('/'))?;
-    Some(line.strip_prefix(' ').unwrap_or(line).trim_end())
-}
-
-/// The list in an `// exl: allow(…)` comment.
-pub fn allowed_codes(comment: &str) -> Option<&str> {
-    let directive = comment.strip_prefix("//")?.trim_start().strip_prefix("exl:")?;
-    let (codes, _) = directive.trim_start().strip_prefix("allow(")?.split_once(')')?;
-    Some(codes)
-}
-
-fn parse_tokens(chunk: &str, span: Span, tokens: &[Token]) -> Result<(StatementKind, Vec<Expr>), Box<Diagnostic>> {
+fn parse_tokens(chunk: &str, span: Span, tokens: &[Token]) -> Lowered<(StatementKind, Vec<Expr>)> {
     if let Some(error) = errors::in_tokens(chunk, tokens) {
         return Err(Box::new(error));
     }
-    let text = &chunk[span.range()];
-    let tree = PARSER.with_borrow_mut(|parser| parser.parse(text, None)).expect("nothing cancels the parser");
+    let source = Excerpt { text: &chunk[span.range()], start: span.start };
+    let tree = PARSER.with_borrow_mut(|parser| parser.parse(source.text, None)).expect("nothing cancels the parser");
     let root = tree.root_node();
     if root.has_error() {
-        return Err(Box::new(errors::in_grammar(chunk, tokens, span.start + first_error(root))));
+        return Err(Box::new(errors::in_grammar(chunk, tokens, source.first_error(root))));
     }
-    let mut lowering = Lowering { text, start: span.start, cursor: root.walk(), exprs: Vec::new(), error: None };
+    let mut lowering = Lowering { source, cursor: root.walk(), exprs: Vec::new(), error: None };
     let statement = lowering.children(root)[0];
     let kind = lowering.statement(statement);
     match lowering.error {
-        Some(error) => Err(Box::new(error)),
+        Some(mistake) => Err(Box::new(mistake)),
         None => Ok((kind, lowering.exprs)),
     }
 }
 
-fn first_error(mut node: Node) -> usize {
-    while !node.is_error()
-        && let Some(child) = node.children(&mut node.walk()).find(|child| child.has_error())
-    {
-        node = child;
-    }
-    node.start_byte()
-}
-
 /// The tree has no errors, so every node has the children that its rule requires.
 struct Lowering<'a> {
-    text: &'a str,
-    start: usize,
+    source: Excerpt<'a>,
+    /// One for all nodes, since making a cursor allocates.
     cursor: TreeCursor<'a>,
     exprs: Vec<Expr>,
     error: Option<Diagnostic>,
@@ -106,16 +83,8 @@ impl<'a> Lowering<'a> {
         node.children(&mut self.cursor).filter(|child| child.is_named() && !child.is_extra()).collect()
     }
 
-    fn span(&self, node: Node) -> Span {
-        Span::from(node.byte_range()).shifted(self.start)
-    }
-
-    fn text(&self, node: Node) -> &'a str {
-        &self.text[node.byte_range()]
-    }
-
     fn ident(&self, node: Node) -> Ident {
-        Ident { name: lexer::name_of(self.text(node)), span: self.span(node) }
+        Ident { name: lexer::name_of(self.source.text(node)), span: self.source.span(node) }
     }
 
     fn field(&mut self, node: Node<'a>, name: &str) -> Option<ExprId> {
@@ -123,7 +92,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn fail(&mut self, span: Span, message: &str, help: &str) {
-        self.error.get_or_insert_with(|| Diagnostic::new(Code::Syntax, span, message).with_help(help));
+        self.error.get_or_insert_with(|| error(span, message).with_help(help));
     }
 
     fn statement(&mut self, node: Node<'a>) -> StatementKind {
@@ -142,7 +111,7 @@ impl<'a> Lowering<'a> {
             },
             "output" => StatementKind::Output(parts.iter().map(|part| self.ident(*part)).collect()),
             "assertion" => StatementKind::Assertion {
-                is_fatal: self.text(node).starts_with("assert"),
+                is_fatal: self.source.text(node).starts_with("assert"),
                 keys: self.field(node, "keys"),
                 condition: self.expr(parts[parts.len() - 1]),
             },
@@ -153,14 +122,14 @@ impl<'a> Lowering<'a> {
 
     fn declaration(&mut self, node: Node<'a>, parts: &[Node<'a>]) -> Declaration {
         let mut declaration = Declaration {
-            is_mapping: self.text(node).starts_with("mapping"),
+            is_mapping: self.source.text(node).starts_with("mapping"),
             name: self.ident(parts[0]),
             structure: None,
             sources: Vec::new(),
             clauses: Vec::new(),
         };
         for part in &parts[1..] {
-            let (span, inner) = (self.span(*part), self.named_children(*part));
+            let (span, inner) = (self.source.span(*part), self.named_children(*part));
             match part.kind() {
                 "structure" => declaration.structure = Some(self.structure(&inner)),
                 "source" => declaration.sources.push(Source { kind: self.source(&inner), span }),
@@ -184,7 +153,7 @@ impl<'a> Lowering<'a> {
     fn source(&mut self, parts: &[Node<'a>]) -> SourceKind {
         match parts.get(1) {
             Some(argument) => SourceKind::Word(self.ident(parts[0]), self.expr(*argument)),
-            None if parts[0].kind() == "string" => SourceKind::Path(lexer::text_of(self.text(parts[0]))),
+            None if parts[0].kind() == "string" => SourceKind::Path(lexer::text_of(self.source.text(parts[0]))),
             None => SourceKind::Table(self.ident(parts[0]).name),
         }
     }

@@ -1,17 +1,23 @@
 //! The expressions of a statement.
 
-use exl_model::condition::Comparison;
 use exl_model::function::Binary;
 use tree_sitter::Node;
 
 use super::Lowering;
-use crate::ast::*;
-use crate::{deeper, lexer};
+use crate::exl::ast::*;
+use crate::{deeper, lexer, tree};
 
 impl<'a> Lowering<'a> {
     pub(super) fn expr(&mut self, node: Node<'a>) -> ExprId {
+        if node.kind() == "binary" {
+            return deeper(|| self.chain(node));
+        }
         let kind = deeper(|| self.expr_kind(node));
-        self.exprs.push(Expr { kind, span: self.span(node) });
+        self.push(kind, node)
+    }
+
+    fn push(&mut self, kind: ExprKind, node: Node) -> ExprId {
+        self.exprs.push(Expr { kind, span: self.source.span(node) });
         ExprId(self.exprs.len() as u32 - 1)
     }
 
@@ -21,15 +27,14 @@ impl<'a> Lowering<'a> {
 
     fn expr_kind(&mut self, node: Node<'a>) -> ExprKind {
         match node.kind() {
-            "identifier" | "quoted_name" => ExprKind::Name(lexer::name_of(self.text(node))),
+            "identifier" | "quoted_name" => ExprKind::Name(lexer::name_of(self.source.text(node))),
             "number" => self.number(node),
-            "string" => ExprKind::Text(lexer::text_of(self.text(node))),
-            "binary" => self.binary(node),
+            "string" => ExprKind::Text(lexer::text_of(self.source.text(node))),
             "call" => self.call(node),
             "tuple" => ExprKind::Tuple(self.exprs_in(node)),
             "unary" => {
                 let operand = self.exprs_in(node)[0];
-                match self.text(node).as_bytes()[0] {
+                match self.source.text(node).as_bytes()[0] {
                     b'-' => ExprKind::Negate(operand),
                     b'+' => ExprKind::Tuple(vec![operand]),
                     _ => ExprKind::Not(operand),
@@ -48,41 +53,50 @@ impl<'a> Lowering<'a> {
     }
 
     fn number(&mut self, node: Node) -> ExprKind {
-        let text = self.text(node);
+        let text = self.source.text(node);
         if let Ok(whole) = text.parse() {
             return ExprKind::Int(whole);
         }
         let number = text.parse().unwrap_or(f64::INFINITY);
         if !number.is_finite() {
-            self.fail(self.span(node), "this number is too large", "numbers go up to about 1.8e308");
+            self.fail(self.source.span(node), "this number is too large", "numbers go up to about 1.8e308");
         }
         ExprKind::Number(number)
     }
 
-    fn binary(&mut self, node: Node<'a>) -> ExprKind {
-        let parts = self.children(node);
-        let (left, right) = (self.expr(parts[0]), self.expr(parts[2]));
+    /// An operator with those down its left side. A long sum takes a loop, and no stack.
+    fn chain(&mut self, mut node: Node<'a>) -> ExprId {
+        let mut links = Vec::new();
+        while node.kind() == "binary" {
+            let parts = self.children(node);
+            links.push((node, parts[1], parts[2]));
+            node = parts[0];
+        }
+        let mut left = self.expr(node);
+        for (whole, symbol, right) in links.into_iter().rev() {
+            let right = self.expr(right);
+            let kind = self.binary(left, symbol, right);
+            left = self.push(kind, whole);
+        }
+        left
+    }
+
+    fn binary(&mut self, left: ExprId, symbol: Node, right: ExprId) -> ExprKind {
         let arithmetic = |operator| ExprKind::Arithmetic(operator, left, right);
-        let comparison = |operator| ExprKind::Compare(operator, left, right);
-        let kind = match self.text(parts[1]) {
+        let kind = match self.source.text(symbol) {
             "+" => arithmetic(Binary::Add),
             "-" => arithmetic(Binary::Subtract),
             "*" => arithmetic(Binary::Multiply),
             "/" => arithmetic(Binary::Divide),
             "^" => arithmetic(Binary::Power),
-            "=" => comparison(Comparison::Equal),
-            "<>" | "!=" => comparison(Comparison::NotEqual),
-            "<" => comparison(Comparison::Less),
-            "<=" => comparison(Comparison::LessOrEqual),
-            ">" => comparison(Comparison::Greater),
-            ">=" => comparison(Comparison::GreaterOrEqual),
+            symbol if let Some(comparison) = tree::comparison(symbol) => ExprKind::Compare(comparison, left, right),
             "and" => ExprKind::And(left, right),
             "or" => ExprKind::Or(left, right),
             word => ExprKind::In { value: left, list: right, is_negated: word != "in" },
         };
         let compares = |kind: &ExprKind| matches!(kind, ExprKind::Compare(..) | ExprKind::In { .. });
         if compares(&kind) && compares(&self.exprs[left.0 as usize].kind) {
-            self.fail(self.span(parts[1]), "comparisons do not chain", "join them with `and`: `A < B and B < C`");
+            self.fail(self.source.span(symbol), "comparisons do not chain", "join them with `and`: `A < B and B < C`");
         }
         kind
     }
@@ -99,7 +113,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn argument(&mut self, node: Node<'a>, mut role: Role) -> Argument {
-        let span = self.span(node);
+        let span = self.source.span(node);
         if node.kind() != "argument" {
             return Argument { role, is_complete: false, minimum: None, value: self.expr(node), alias: None, span };
         }
@@ -108,7 +122,7 @@ impl<'a> Lowering<'a> {
         for child in self.children(node) {
             match child.kind() {
                 "group" if role != Role::Plain => {
-                    self.fail(self.span(child), "the groups have already begun", "list them all after one `group by`");
+                    self.fail(self.source.span(child), "the groups have already begun", "list them all after one `group by`");
                 }
                 "group" => {}
                 "by" => role = Role::GroupBy,
