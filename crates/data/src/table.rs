@@ -65,11 +65,21 @@ pub trait Table: Send {
     /// The headings, trimmed. A column may have an empty one.
     fn columns(&self) -> &[String];
 
+    /// What separates the cells, in a text file.
+    fn delimiter(&self) -> Option<u8> {
+        None
+    }
+
     /// Says which columns will be looked at, before the first part. The table may then leave the others empty.
     fn select(&mut self, _columns: &[usize]) {}
 
     /// The next part. Calls come one at a time and should be cheap: the costly work belongs in the part itself.
     fn next_part(&mut self) -> Result<Option<Part>>;
+
+    /// True only if no part is left.
+    fn is_finished(&self) -> bool {
+        false
+    }
 
     /// Called once every part has run, for faults that only the whole input shows.
     fn finish(&mut self) -> Result<()> {

@@ -46,6 +46,16 @@ fn a_bad_cell_is_named_after_the_rows_before_it() {
 }
 
 #[test]
+fn a_total_under_the_table_is_noticed_in_a_column_that_is_not_read() {
+    let files = [("a.csv", "at,n\n2024-01-01,1\n2024-01-02,2\nTotal,3\n")];
+    let program = |options| format!("TABLE t(at Timestamp, n Int) SOURCE 'a.csv' {options}; SELECT sum(n) FROM t");
+    let message = project(&program(""), &files).fails(&["atlas", "main.atlas"]).stderr;
+    let advice = "with (header = 1, rows = 2..3)";
+    assert!(message.contains(r#"line 4, column "at": "Total""#) && message.contains(advice), "{message}");
+    assert_eq!(results(&program(advice), &files), ["3"]);
+}
+
+#[test]
 fn checking_finds_missing_files_and_columns() {
     let program = "TABLE t(prise Real) SOURCE 'a.csv';\nSTREAM u(Tstamp Timestamp, price Real) SOURCE 'a.csv';\nTABLE v(a Int) SOURCE 'b.csv'";
     let found = project(program, &[("a.csv", "price\n1\n")]).fails(&["check", "--format", "json"]).stdout;

@@ -26,6 +26,23 @@ fn a_bad_cell_does_not_change_the_structure() {
 }
 
 #[test]
+fn a_word_among_periods_is_a_bad_cell() {
+    for (first, second) in [("2024-01-31", "2024-02-01"), ("2023", "2024"), ("Jan 2024", "Feb 2024")] {
+        let file = format!("when,amount\n{first},1.5\n{second},2.5\nTotal,4\n");
+        refuses(r#" from "x.csv""#, &file, &[r#"line 4, column "when": "Total""#, "header = 1, rows = 2..3"]);
+    }
+    let file = "when,amount\n2024-01,1\n2024-02,2\nTotal,3\n";
+    super::reads(r#" from "x.csv" where when <> "Total""#, file, "2024-01,1 2024-02,2");
+    infers("model,value\n2008,1\nGolf,2\nPolo,3\n", "model,value\n2008,1\nGolf,2\nPolo,3\n");
+}
+
+#[test]
+fn a_total_under_a_long_table_is_shown_with_its_remedy() {
+    let rows: String = (0..20_000).map(|shop| format!("2024-01,s{shop},1\n")).collect();
+    refuses(r#" from "x.csv""#, &format!("month,shop,value\n{rows}Total,,20000\n"), &["header = 1, rows = 2..20001"]);
+}
+
+#[test]
 fn periods_as_headings_are_a_dimension() {
     infers("Source,Us,\n\nCountry,2020,2021,\nIT,1,2,\n", "country,year,value\nIT,2020,1\nIT,2021,2\n");
 }

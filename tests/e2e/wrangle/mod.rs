@@ -130,6 +130,23 @@ fn tables_are_read_as_records() {
     );
 }
 
+#[test]
+fn a_point_that_may_separate_thousands_is_not_taken_for_the_decimal_mark() {
+    let run = |program: &str, table: &str| {
+        Sandbox::new(&[("t.wrangle", &format!("from \"in.csv\" {program}")), ("in.csv", table)])
+    };
+    let (arguments, open) = (["wrangle", "t.wrangle"], "k;n\na;900\nb;1.250\n");
+    assert_says(&run(r#""n" << t"n""#, open).fails(&arguments).stderr, r#"line 3, column "n": "1.250" could be"#);
+    for (program, table, last) in [
+        (r#"with (decimal = ",") "n" << t"n""#, open, r#"{"n":1250.0}"#),
+        (r#""k" << t"k""#, open, r#"{"k":"b"}"#),
+        (r#""n" << t"n""#, "k;n\na;0.5\nb;1.250\n", r#"{"n":1.25}"#),
+        (r#""n" << t"n""#, "k,n\nb,1.250\n", r#"{"n":1.25}"#),
+    ] {
+        assert_eq!(run(program, table).succeeds(&arguments).stdout.lines().last(), Some(last));
+    }
+}
+
 fn suppliers() -> Sandbox {
     Sandbox::new(&[
         ("north.wrangle", r#"from "north.json" at t"rows" "id" << t"id" "wh" << t"kwh" * 1000"#),

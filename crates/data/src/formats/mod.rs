@@ -124,7 +124,11 @@ impl Opened {
 
     /// True only if no chunk is left.
     pub fn is_finished(&self) -> bool {
-        matches!(&self.body, Body::Delimited(body) if body.is_finished())
+        match &self.body {
+            Body::Delimited(body) => body.is_finished(),
+            Body::Rows(table) => table.is_finished(),
+            Body::Parquet(_) | Body::Json(_) => false,
+        }
     }
 
     pub fn finish(&mut self) -> Result<()> {
@@ -211,6 +215,10 @@ struct FileTable {
 impl Table for FileTable {
     fn columns(&self) -> &[String] {
         &self.opened.headings.names
+    }
+
+    fn delimiter(&self) -> Option<u8> {
+        self.opened.delimiter()
     }
 
     fn select(&mut self, columns: &[usize]) {

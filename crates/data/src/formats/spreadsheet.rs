@@ -23,11 +23,16 @@ type Workbook = Sheets<Cursor<bytes::Bytes>>;
 /// The rows under the header.
 pub struct Sheet {
     parts: VecDeque<Rows>,
+    is_whole: bool,
 }
 
 impl Table for Sheet {
     fn columns(&self) -> &[String] {
         &[]
+    }
+
+    fn is_finished(&self) -> bool {
+        self.is_whole && self.parts.is_empty()
     }
 
     fn next_part(&mut self) -> Result<Option<Part>> {
@@ -77,7 +82,7 @@ pub fn open(
     let others = names::listed(others.take(8).map(|sheet| shown(&sheet.name)), "or");
     let note = (!others.is_empty())
         .then(|| format!("this is the sheet {}, and the `sheet` option can name {others}", shown(&name)));
-    Ok((Headings { note, ..Headings::new(&sample, row) }, Sheet { parts }))
+    Ok((Headings { note, ..Headings::new(&sample, row) }, Sheet { parts, is_whole: extent == Extent::Whole }))
 }
 
 fn sheet_name(workbook: &Workbook, options: &ReadOptions) -> Result<String> {

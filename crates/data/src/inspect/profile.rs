@@ -19,6 +19,8 @@ pub struct Profile {
     numbers: usize,
     whole_numbers: usize,
     periods: usize,
+    /// The cells that are neither numbers, periods nor missing.
+    words: usize,
     pub frequencies: BTreeSet<Frequency>,
     has_leading_zero: bool,
 }
@@ -64,6 +66,7 @@ impl Profile {
                 Spelled::Impossible | Spelled::Nothing => None,
             };
             profile.periods += usize::from(frequency.is_some());
+            profile.words += usize::from(frequency.is_none() && look == Look::Text);
             profile.frequencies.extend(frequency);
         }
         profile
@@ -74,8 +77,11 @@ impl Profile {
         self.missing == self.filled
     }
 
+    /// A few words among periods, such as `Total`, are bad cells for the run to report, and no reason for a text key.
     pub fn is_time(&self) -> bool {
-        !self.frequencies.is_empty() && self.periods + self.missing == self.filled
+        !self.frequencies.is_empty()
+            && self.periods + self.missing + self.words == self.filled
+            && self.periods >= 2 * self.words
     }
 
     fn is_quantity(&self) -> bool {

@@ -12,7 +12,7 @@ use super::cells::{Markers, Numbers, Periods};
 use super::layout::{Finder, Layout};
 use super::{Answers, Context, Origin, Reader};
 use crate::formats::{Expected, Extent, Fault, Grid, Opened, Scratch};
-use crate::spelling::{number, period, text};
+use crate::spelling::{Look, number, period, text};
 use crate::{Cell, DataFile, Error, Format, NoTables, Progress, Result, parallel};
 
 /// Some consecutive rows of one file.
@@ -101,11 +101,15 @@ fn read_file(
         return Err(Some(Error::new("the file is empty").in_file(&file.name)));
     }
     let Some(own) = table.source.as_ref().filter(|_| !opened.headings.names.is_empty()) else { return Ok(()) };
-    let mut wanted = vec![];
+    let (mut wanted, mut unused) = (vec![], vec![]);
     for (index, column) in table.columns.iter().enumerate() {
         let found = position(&opened, &column.name, index).map_err(|error| error.in_file(&file.name));
         let found = if own.time == Some(index) { found.ok() } else { Some(found?) };
-        wanted.extend(own.used.contains(&index).then_some((index, column.ty, found)));
+        if own.used.contains(&index) {
+            wanted.push((index, column.ty, found));
+        } else if matches!(opened.format, Some(Format::Delimited | Format::Spreadsheet)) {
+            unused.extend(found.map(|found| (found, column.ty)));
+        }
     }
     let mut selected: Vec<usize> = wanted.iter().filter_map(|(.., found)| *found).collect();
     selected.sort_unstable();
@@ -131,7 +135,7 @@ fn read_file(
             let mut found = vec![];
             let outcome = chunk.visit(origin.headings.packed(), scratch, |grid| {
                 let context = Context { reader, origin: &origin, grid, is_first, is_last };
-                let (tuples, fault) = decode(&context, &wanted, arrival, &name);
+                let (tuples, fault) = decode(&context, &wanted, footer(&context, &unused), arrival, &name);
                 found.extend((tuples.len > 0).then_some(Ok(tuples)));
                 fault.map_or(Ok(()), |fault| Err(context.locate(fault)))
             });
@@ -146,16 +150,24 @@ fn read_file(
     )
 }
 
+/// A word such as `Total` in a file's last row, where a column that no query reads should have a number or a time.
+/// Reading such columns whole would cost as much as the query, and passing over the word would double its sums.
+fn footer(context: &Context<'_>, unused: &[(usize, Type)]) -> Option<Fault> {
+    let row = context.grid.len().checked_sub(1).filter(|_| context.is_last)?;
+    let mut words = unused.iter().filter(|(column, _)| Look::of(context.grid.cell(row, *column)) == Look::Text);
+    words.find_map(|&(column, ty)| values(context, column, ty, &[row as u32]).err())
+}
+
 /// The rows up to the first bad cell. `wanted` has each column's position in the table, type, and position in the grid.
 fn decode(
     context: &Context<'_>,
     wanted: &[(usize, Type, Option<usize>)],
+    mut first_fault: Option<Fault>,
     arrival: i64,
     file: &Arc<str>,
 ) -> (Tuples, Option<Fault>) {
     let grid: &Grid<'_> = context.grid;
-    let mut rows: Vec<u32> = (0..grid.len() as u32).collect();
-    let mut first_fault = None;
+    let mut rows: Vec<u32> = (0..first_fault.as_ref().map_or(grid.len() as u32, |fault| fault.row)).collect();
     loop {
         let column = |&(index, ty, found): &(usize, Type, Option<usize>)| match found {
             Some(column) => Ok((index, values(context, column, ty, &rows)?)),

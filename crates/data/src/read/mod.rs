@@ -5,7 +5,7 @@ mod cells;
 pub mod census;
 mod decode;
 mod dictionary;
-mod doubt;
+pub(crate) mod doubt;
 mod filter;
 mod keys;
 pub(crate) mod layout;

@@ -7,7 +7,7 @@ use super::survey::Answers;
 use crate::error::shown;
 use crate::formats::{Convention, Fault, Grid, Headings, rows_option};
 use crate::spelling::period::{self, Spelled};
-use crate::spelling::{Look, text};
+use crate::spelling::{Look, number, text};
 use crate::{Cell, Error, Format};
 
 /// What is settled once for all the rows of a file or table.
@@ -34,7 +34,7 @@ impl Origin {
 
     /// Whether a lone point is decimal, unless its column proves otherwise.
     pub fn trusts_point(&self) -> bool {
-        self.format != Some(Format::Spreadsheet) && matches!(self.delimiter, None | Some(b',' | b'\t'))
+        self.format != Some(Format::Spreadsheet) && number::trusts_point(self.delimiter)
     }
 
     /// A value's cell without its flags.
@@ -88,7 +88,9 @@ impl Context<'_> {
         if !fault.error.place.is_empty() || fault.error.file.is_some() {
             return fault.error.in_file(self.file());
         }
-        let error = match self.bounds_without(fault.row as usize).filter(|_| fault.error.is_about_cell) {
+        let row = fault.row as usize;
+        let bounds = self.bounds_without(row).or_else(|| self.bounds_above(row, fault.column));
+        let error = match bounds.filter(|_| fault.error.is_about_cell) {
             // A note is no missing value, and marking it as one would only lead to the next note.
             Some(option) if self.origin.layout.values.contains(&fault.column) && self.time_column().is_some() => {
                 fault.error.without_advice().with_option(PURPOSE, option)
@@ -96,13 +98,25 @@ impl Context<'_> {
             Some(option) => fault.error.with_option(PURPOSE, option),
             None => fault.error,
         };
-        error.at(self.origin.column_name(fault.column)).at(self.grid.place(fault.row as usize)).in_file(self.file())
+        error.at(self.origin.column_name(fault.column)).at(self.grid.place(row)).in_file(self.file())
     }
 
     fn time_column(&self) -> Option<usize> {
         let keys = self.origin.layout.keys.iter().enumerate();
         let of_time = keys.filter(|(key, _)| self.reader.column_type(*key).frequency().is_some());
         of_time.flat_map(|(_, place)| place.columns()).next()
+    }
+
+    /// The options that leave out the last row of a file of any length, if it has a word where the one above has none.
+    fn bounds_above(&self, row: usize, column: usize) -> Option<String> {
+        let look = |row: usize| Look::of(self.grid.cell(row, column));
+        let is_label = !self.origin.layout.values.contains(&column) && look(row) == Look::Text;
+        if !self.is_last || row + 1 != self.grid.len() || !is_label || !look(row.checked_sub(1)?).is_typed() {
+            return None;
+        }
+        let header = self.origin.headings.line?;
+        let first = self.reader.source.options.rows.map_or(header + 1, |rows| rows.first);
+        Some(rows_option(Some(header), first, self.grid.lines().nth(row - 1)))
     }
 
     /// The options that leave a row out, if it lies above or below all the rows that look like data.

@@ -55,12 +55,10 @@ fn not_a_period(cell: Cell<'_>, declared: Frequency, pattern: Option<&DatePatter
         return Error::cell(cell, &format!("does not fit `date = {}`", names::quoted(pattern.text())));
     }
     let error = Error::cell(cell, &format!("is not a {}, such as {}", declared.name(), declared.example()));
-    if let Cell::Number(serial) = cell
-        && (10_000.0..100_000.0).contains(&serial)
-    {
+    let text = cell.to_string();
+    if text.trim().parse().is_ok_and(|serial: f64| (10_000.0..100_000.0).contains(&serial)) {
         return error.with_help("if it is a spreadsheet's count of days, format the cells as dates");
     }
-    let text = cell.to_string();
     let fitting = PATTERNS.iter().filter(|pattern| {
         DatePattern::new(pattern).is_ok_and(|pattern| pattern.read(text.trim().as_bytes()).is_some())
     });

@@ -15,6 +15,11 @@ impl Mark {
     }
 }
 
+/// Whether a lone point is decimal in a file with this delimiter. Those who write decimal commas use the others.
+pub fn trusts_point(delimiter: Option<u8>) -> bool {
+    matches!(delimiter, None | Some(b',' | b'\t'))
+}
+
 pub fn is_missing(text: &str) -> bool {
     matches!(text, "" | "." | ".." | "..." | "…" | ":")
         || ["NA", "N/A", "NaN", "null"].iter().any(|marker| marker.eq_ignore_ascii_case(text))

@@ -7,15 +7,18 @@ use exl_model::date_pattern::DatePattern;
 use exl_model::diagnostic::Code;
 use exl_model::source::{ReadOptions, SourcePart};
 use exl_model::wrangle::Extent;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::shown;
+use crate::read::doubt::Doubt;
 use crate::spelling::number::{self, Mark};
 use crate::{Cell, DataFile, Error, Format, Progress, Result, Rows, open_table, parallel};
 
 pub struct Column {
     pub name: Name,
     reading: Reading,
+    /// Whether its points could all be decimal marks, or all separate thousands.
+    is_ambiguous: bool,
     rules: Arc<Rules>,
 }
 
@@ -94,18 +97,34 @@ impl Column {
     ) -> Result<Arc<[Column]>> {
         let rules = Arc::new(Rules::new(options)?);
         let mut columns: Vec<Column> = Vec::new();
+        let mut seen = FxHashSet::default();
         for name in names(headings) {
-            if columns.iter().any(|earlier| earlier.name == name) {
+            if !seen.insert(name.clone()) {
                 return Err(Error::new(format!("two columns are headed {}", shown(&name))));
             }
             let evidence = readings.and_then(|readings| readings.0.get(&name));
             columns.push(Column {
                 reading: evidence.map_or(Reading::Text, Evidence::verdict),
+                is_ambiguous: rules.mark.is_none() && evidence.is_some_and(Evidence::is_ambiguous),
                 name,
                 rules: rules.clone(),
             });
         }
         Ok(columns.into())
+    }
+
+    /// Refuses a cell that has two readings. Only a column that the program uses is held to this.
+    #[inline]
+    pub fn ensure_one_reading(&self, rows: &Rows, row: usize, position: usize) -> Result<()> {
+        if self.is_ambiguous
+            && let cell @ Cell::Text(text) = rows.cell(row, position)
+            && text.contains('.')
+            && self.typed(cell) != Cell::Empty
+        {
+            let error = Doubt::Decimal.unsettled(cell).at(format!("column {}", shown(&self.name)));
+            return Err(error.at_line(rows.line(row)));
+        }
+        Ok(())
     }
 
     #[inline]
@@ -137,15 +156,22 @@ struct Evidence {
     has_value: bool,
     /// Whether some comma cannot be a thousands separator.
     has_decimal_comma: bool,
+    has_point: bool,
+    /// Whether some point cannot be a thousands separator.
+    has_decimal_point: bool,
 }
 
 impl Evidence {
-    fn add(&mut self, text: &str, rules: &Rules) {
+    fn add(&mut self, text: &str, rules: &Rules, trusts_point: bool) {
         if rules.is_marked(text) || number::is_missing(text) {
             return;
         }
         self.has_value = true;
         self.has_decimal_comma |= text.rsplit_once(',').is_some_and(|(_, decimals)| decimals.len() != 3);
+        if !self.has_decimal_point && text.contains('.') {
+            self.has_point = true;
+            self.has_decimal_point = trusts_point || number::read(text, Mark::Comma).is_none();
+        }
         for (is_ruled_out, reading) in self.is_ruled_out.iter_mut().zip(READINGS) {
             *is_ruled_out = *is_ruled_out || rules.read(text, reading).is_none();
         }
@@ -155,6 +181,12 @@ impl Evidence {
         self.is_ruled_out = std::array::from_fn(|index| self.is_ruled_out[index] || other.is_ruled_out[index]);
         self.has_value |= other.has_value;
         self.has_decimal_comma |= other.has_decimal_comma;
+        self.has_point |= other.has_point;
+        self.has_decimal_point |= other.has_decimal_point;
+    }
+
+    fn is_ambiguous(&self) -> bool {
+        self.verdict() == Reading::Decimal && self.has_point && !self.has_decimal_point
     }
 
     fn verdict(&self) -> Reading {
@@ -177,6 +209,7 @@ impl Readings {
             }
             let mut table = open_table(file, options, &[], &Progress::default())?;
             let names: Vec<Name> = names(table.columns()).collect();
+            let trusts_point = number::trusts_point(table.delimiter());
             let next = |_: &mut Rows| match parts_left {
                 0 => Ok(None),
                 _ => table.next_part().inspect(|part| parts_left -= usize::from(part.is_some())),
@@ -190,7 +223,7 @@ impl Readings {
                         if evidence.is_ruled_out.contains(&false)
                             && let Cell::Text(text) = rows.cell(row, column)
                         {
-                            evidence.add(text.trim(), &rules);
+                            evidence.add(text.trim(), &rules, trusts_point);
                         }
                     }
                 }

@@ -27,13 +27,19 @@ impl Fault {
 
     #[cold]
     pub fn mismatch(value: Value<'_>, wanted: &str) -> Box<Fault> {
-        let help = Some("a field whose type varies can only be copied or cast");
+        let help = Some("the type of this field varies: cast it, or put its use in `try(…)` to get null here");
         Box::new(Fault { cause: format!("expected {wanted}, found {}", shown(value)), help, ..Fault::default() })
     }
 
     #[cold]
     pub fn cast(value: Value<'_>, target: &str) -> Box<Fault> {
-        let help = Some("to get null instead, put the cast in `try(…)`");
+        let is_in_number = |character: char| character.is_ascii_digit() || "-., '".contains(character);
+        let help = Some(match value {
+            Value::Text(text) if text.contains([',', ' ', '\'']) && text.chars().all(is_in_number) => {
+                "a cast takes plain numbers: `replace` the separators, or name a CSV file's mark, as in `with (decimal = \",\")`"
+            }
+            _ => "to get null instead, put the cast in `try(…)`",
+        });
         Box::new(Fault { cause: format!("cannot read {} as {target}", shown(value)), help, ..Fault::default() })
     }
 

@@ -118,6 +118,7 @@ impl<'a> Reader<'a> {
         row: usize,
         used: &[(usize, &'a Column, &'a Need)],
     ) -> exl_data::Result<Value<'a>> {
+        used.iter().try_for_each(|&(position, column, _)| column.ensure_one_reading(rows, row, position))?;
         let arena = self.arena;
         let fields = used.iter().map(|&(position, column, need)| {
             let value = match column.typed(rows.cell(row, position)) {
