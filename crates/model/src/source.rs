@@ -98,7 +98,7 @@ pub fn matching_columns(name: &str, headings: &[impl AsRef<str>]) -> Vec<usize> 
 }
 
 /// A column's name in the form in which loose matches are equal.
-fn loosely(name: &str) -> impl Iterator<Item = char> {
+pub fn loosely(name: &str) -> impl Iterator<Item = char> {
     let is_gap = |character: char| character.is_whitespace() || matches!(character, '-' | '_');
     let words = name.split(is_gap).filter(|word| !word.is_empty());
     words.flat_map(|word| word.chars().flat_map(char::to_lowercase).chain([' ']))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use exl_model::source::{ReadOptions, matching_columns};
+use exl_model::source::{ReadOptions, loosely, matching_columns};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Expected, Extent};
@@ -25,6 +25,8 @@ pub struct Body {
 struct Fields {
     names: Vec<String>,
     positions: FxHashMap<String, usize>,
+    /// By the loose form of their names. `None` where several share one.
+    aliases: FxHashMap<String, Option<usize>>,
     /// For each selected column, its place among the slots of a row.
     slots: Vec<Option<usize>>,
     lines: Option<std::ops::RangeInclusive<u64>>,
@@ -69,8 +71,10 @@ impl Body {
 
     pub fn select(&mut self, columns: &[usize]) {
         let fields = Arc::make_mut(&mut self.fields);
-        fields.slots =
-            (0..fields.names.len()).map(|column| columns.iter().position(|&other| other == column)).collect();
+        fields.slots.fill(None);
+        for (slot, &column) in columns.iter().enumerate() {
+            fields.slots.get_mut(column).into_iter().for_each(|place| *place = place.or(Some(slot)));
+        }
     }
 
     pub fn next_piece(&mut self) -> Result<Option<Piece>> {
@@ -249,6 +253,8 @@ impl Fields {
             let alias = self.alias(key).filter(|&column| is_alias(column));
             self.positions.insert(key.to_string(), alias.unwrap_or(self.names.len()));
             if alias.is_none() {
+                let entry = self.aliases.entry(loosely(key).collect());
+                entry.and_modify(|shared| *shared = None).or_insert(Some(self.names.len()));
                 self.slots.push(Some(self.names.len()));
                 self.names.push(key.to_string());
             }
@@ -262,7 +268,7 @@ impl Fields {
     }
 
     fn alias(&self, key: &str) -> Option<usize> {
-        if let [column] = matching_columns(key, &self.names)[..] { Some(column) } else { None }
+        *self.aliases.get(&String::from_iter(loosely(key)))?
     }
 
     #[inline(never)]

@@ -79,7 +79,7 @@ impl Reader<'_> {
     /// The formula that is a statement's object.
     fn value(&mut self, link: &Statement, depth: usize) -> Option<Formula> {
         let (statements, node) = (self.statements, link.object);
-        self.operands += 1;
+        self.operands += usize::from(depth > 0);
         if depth > DEEPEST || self.operands > MOST_OPERANDS {
             let limits = format!("{DEEPEST} levels or {MOST_OPERANDS} operands");
             return self.refuse(link, format!("the formula holds itself, or has more than {limits}"));

@@ -42,10 +42,6 @@ impl Lines {
         if length >= wanted || self.has_ended {
             return Ok(());
         }
-        if length > LONGEST_ROW {
-            let error = Error::new(format!("a row is longer than {} MB", LONGEST_ROW >> 20)).at_line(self.line);
-            return Err(error.with_help("look for a quote that is never closed"));
-        }
         self.buffer.resize(if self.is_live { length + FIRST_PIECE } else { wanted }, 0);
         while length < self.buffer.len() && !self.has_ended {
             match self.input.read(&mut self.buffer[length..]) {
@@ -62,6 +58,15 @@ impl Lines {
         Ok(())
     }
 
+    /// Reads as much again, up to just past the longest row.
+    fn grow(&mut self) -> Result<()> {
+        if self.buffer.len() > LONGEST_ROW {
+            let error = Error::new(format!("a row is longer than {} MB", LONGEST_ROW >> 20)).at_line(self.line);
+            return Err(error.with_help("look for a quote that is never closed"));
+        }
+        self.fill((2 * self.buffer.len()).min(LONGEST_ROW) + 1)
+    }
+
     fn fill_lines(&mut self, lines: usize) -> Result<()> {
         if !self.is_live {
             self.fill(FIRST_PIECE)?;
@@ -69,8 +74,10 @@ impl Lines {
         let has_enough =
             |text: &[u8]| text.split(|&byte| is_line_end(byte)).filter(|line| !line.is_empty()).nth(lines).is_some();
         let is_usable = |this: &Lines| this.is_live && this.buffer.last().copied().is_some_and(is_line_end);
-        while !self.has_ended && !is_usable(self) && !has_enough(&self.buffer) {
-            self.fill(2 * self.buffer.len() + 1)?;
+        // A row that is too long is refused when its turn comes, so that its line is known.
+        let has_room = |text: &[u8]| text.len() <= LONGEST_ROW || !text.iter().copied().any(is_line_end);
+        while !self.has_ended && !is_usable(self) && !has_enough(&self.buffer) && has_room(&self.buffer) {
+            self.grow()?;
         }
         Ok(())
     }
@@ -121,7 +128,7 @@ impl Lines {
                 break available;
             }
             match whole_rows(&self.buffer, delimiter) {
-                0 => self.fill(2 * self.buffer.len() + 1)?,
+                0 => self.grow()?,
                 length => break length,
             }
         };
