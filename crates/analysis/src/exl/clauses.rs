@@ -59,7 +59,7 @@ impl<'db> Checker<'db> {
             let near = usual_name(name).or_else(|| names::nearest(name, aggregates.map(|operator| operator.name)));
             return self.report(
                 0,
-                Diagnostic::new(Code::UnknownName, at.span(), format!("there is no aggregate `{name}`"))
+                Diagnostic::new(Code::UnknownName, at.span(), format!("there is no built-in aggregate `{name}`"))
                     .with_near(near),
             );
         };
