@@ -5,8 +5,11 @@ mod sandbox;
 
 mod atlas;
 mod check;
+#[cfg(target_os = "linux")]
+mod failing_writes;
 mod lake;
 mod layers;
+mod limits;
 mod lsp;
 mod manual;
 mod planning;

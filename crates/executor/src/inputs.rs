@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use exl_model::program::Program;
-
-use crate::{Error, Result, input_files, shown};
+use crate::{Error, Result, shown};
 
 /// The files that a run reads, as they were at its start.
-pub(crate) struct Inputs {
+pub struct Inputs {
     pub files: Vec<PathBuf>,
     versions: Vec<Option<Version>>,
 }
@@ -20,17 +18,18 @@ fn version(path: &Path) -> Option<Version> {
 }
 
 impl Inputs {
-    pub fn new(program: &Program) -> Result<Inputs> {
-        let files = input_files(program)?;
-        Ok(Inputs { versions: files.iter().map(|file| version(file)).collect(), files })
+    pub fn new(mut files: Vec<PathBuf>) -> Inputs {
+        files.sort();
+        Inputs { versions: files.iter().map(|file| version(file)).collect(), files }
     }
 
-    pub fn ensure_unchanged(&self, program: &Program) -> Result<()> {
+    /// `find_again` gives the files that the same paths and patterns name now.
+    pub fn ensure_unchanged(&self, find_again: impl FnOnce() -> Result<Vec<PathBuf>>) -> Result<()> {
         let rewritten = self.files.iter().zip(&self.versions).find(|(file, before)| version(file) != **before);
         let changed = match rewritten {
             Some((file, _)) => Some(file.clone()),
             // A pattern may have come to match one more.
-            None => input_files(program)?.into_iter().find(|file| self.files.binary_search(file).is_err()),
+            None => find_again()?.into_iter().find(|file| self.files.binary_search(file).is_err()),
         };
         changed.map_or(Ok(()), |file| {
             Err(Error::new(format!("{} changed during the run, so no result was published", shown(&file).display()))

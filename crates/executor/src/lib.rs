@@ -20,6 +20,7 @@ mod udf;
 
 pub use error::{Error, Result, heading, shown};
 pub use evaluation::{Elsewhere, test};
+pub use inputs::Inputs;
 pub use memory::Budgeted;
 pub use meter::{recorded, threads};
 pub use monitor::{Monitor, Status};
@@ -27,6 +28,6 @@ pub use preview::{preview, program_from_json, sample};
 pub use rehearsal::rehearse;
 pub use run::{Checked, Options, Outcome, Written, run};
 pub use sources::input_files;
-pub use staging::abandon_runs;
+pub use staging::{Staged, Staging, abandon_runs, write_together};
 pub use supply::{with_inputs_inline, write_inputs};
 pub use udf::Farm;

@@ -1,6 +1,7 @@
 //! Turns the lack of memory into an error, where the process would otherwise abort or be killed.
 
 use std::alloc::{GlobalAlloc, Layout};
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// Data lives in large blocks, and counting the small ones would slow every thread.
@@ -116,7 +117,11 @@ fn exit() {
     } else {
         IS_THE_ONE.set(true);
         BUDGET.store(usize::MAX, Relaxed);
-        eprintln!("error: the data does not fit in memory\nhelp: {}", exl_kernel::LARGE_DATA_HELP);
+        _ = writeln!(
+            std::io::stderr(),
+            "error: the data does not fit in memory\nhelp: {}",
+            exl_kernel::LARGE_DATA_HELP
+        );
         crate::abandon_runs();
     }
     std::process::exit(1);

@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 use crate::evaluation::Evaluation;
 use crate::inputs::Inputs;
 use crate::staging::{Staged, Staging};
-use crate::{Elsewhere, Error, Monitor, Result, record, sample, shown};
+use crate::{Elsewhere, Error, Monitor, Result, input_files, record, sample, shown};
 
 /// The rows of each result that are kept to be shown.
 const SAMPLE_ROWS: usize = 5;
@@ -69,7 +69,7 @@ pub fn run<'a>(
     monitor: &'a Monitor,
 ) -> Result<Outcome> {
     let program = graph.program;
-    let inputs = Inputs::new(program)?;
+    let inputs = Inputs::new(input_files(program)?);
     let paths = Paths::new(program, options);
     paths.check(program.files.iter().chain(&inputs.files))?;
     let results = result_nodes(graph)?;
@@ -98,7 +98,7 @@ pub fn run<'a>(
         })
     });
     // A half-written file explains any other fault.
-    inputs.ensure_unchanged(program).and(computed)?;
+    inputs.ensure_unchanged(|| input_files(program)).and(computed)?;
     run.publish(&inputs.files, &options.out)
 }
 

@@ -1,7 +1,7 @@
 //! Files are written to a hidden folder, and renamed into place only when all of them are whole.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -26,7 +26,15 @@ pub fn abandon_runs() {
     std::mem::forget(active);
 }
 
-pub(crate) struct Staging {
+/// Writes texts into a folder, each whole, and none unless all can be.
+pub fn write_together<'a>(folder: &Path, files: impl IntoIterator<Item = (PathBuf, &'a str)>) -> Result<()> {
+    let mut staging = Staging::new(folder)?;
+    let stage = |(path, text): (PathBuf, &str)| staging.write(&path, |file| file.write_all(text.as_bytes()));
+    let staged = files.into_iter().map(stage).collect::<Result<Vec<_>>>()?;
+    staging.publish(&[], &staged)
+}
+
+pub struct Staging {
     out: PathBuf,
     folder: TempDir,
     /// Tells other runs that the folder is in use.
@@ -34,8 +42,8 @@ pub(crate) struct Staging {
     count: usize,
 }
 
-/// A whole file that is not yet in its place.
-pub(crate) struct Staged {
+/// A file that is not yet in its place.
+pub struct Staged {
     path: PathBuf,
     target: PathBuf,
 }
@@ -51,11 +59,22 @@ impl Staging {
         Ok(Staging { out: out.to_owned(), _claim: lock(folder.path()), folder, count: 0 })
     }
 
-    pub fn write(&mut self, target: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<Staged> {
+    /// An empty file, with the permissions of the one that it is to replace.
+    pub fn create(&mut self, target: &Path) -> Result<(Staged, File)> {
         self.count += 1;
         let path = self.folder.path().join(self.count.to_string());
-        File::create(&path).and_then(|mut file| write(&mut file)).map_err(|error| Error::writing(target, &error))?;
-        Ok(Staged { path, target: target.to_owned() })
+        let file = File::create(&path).map_err(|error| Error::writing(target, &error))?;
+        if let Ok(replaced) = target.metadata() {
+            // Some file systems have no permissions to set.
+            _ = file.set_permissions(replaced.permissions());
+        }
+        Ok((Staged { path, target: target.to_owned() }, file))
+    }
+
+    pub fn write(&mut self, target: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<Staged> {
+        let (staged, mut file) = self.create(target)?;
+        write(&mut file).map_err(|error| Error::writing(target, &error))?;
+        Ok(staged)
     }
 
     /// Removes the `outdated` files and moves the others in, in order. Runs into one folder take turns at this.

@@ -1,6 +1,6 @@
 //! A program's sources, read and checked, in the forms that generated code takes them in.
 
-use std::fs::{self, File};
+use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use exl_model::source::{Input, Source, Value, ValuesRow};
 use exl_model::{Name, Real};
 
 use crate::engines::members;
-use crate::{Error, Monitor, Result, sources};
+use crate::{Error, Inputs, Monitor, Result, Staging, sources};
 
 /// The rows of a source or a mapping. A mapping's members are one more dimension, called `value`.
 struct Loaded<'p> {
@@ -51,7 +51,9 @@ fn load<'p>(program: &'p Program, monitor: &'p Monitor) -> impl Iterator<Item = 
 
 /// Writes each as a CSV file that is spelt as results are, and returns the paths.
 pub fn write_inputs(program: &Program, folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>> {
-    let originals: Vec<PathBuf> = sources::input_files(program)?.iter().flat_map(fs::canonicalize).collect();
+    let inputs = Inputs::new(sources::input_files(program)?);
+    let originals: Vec<PathBuf> = inputs.files.iter().flat_map(fs::canonicalize).collect();
+    let mut staging = Staging::new(folder)?;
     let write = |loaded: Result<Loaded>| {
         let Loaded { name, source, dimensions, is_mapping, rows } = loaded?;
         let path = folder.join(input_file(name, source));
@@ -67,12 +69,11 @@ pub fn write_inputs(program: &Program, folder: &Path, monitor: &Monitor) -> Resu
             keys: &|column: usize, range: Range<usize>, out: &mut Vec<i64>| out.extend(&rows.keys[column][range]),
             measures: if is_mapping { Vec::new() } else { vec![("value", &rows.values)] },
         };
-        fs::create_dir_all(folder)
-            .and_then(|()| write::write(&output, OutputFormat::Csv, &mut File::create(&path)?))
-            .map_err(|error| Error::writing(&path, &error))?;
-        Ok(path)
+        Ok((staging.write(&path, |file| write::write(&output, OutputFormat::Csv, file))?, path))
     };
-    load(program, monitor).map(write).collect()
+    let (staged, paths): (Vec<_>, _) = load(program, monitor).map(write).collect::<Result<_>>()?;
+    inputs.ensure_unchanged(|| sources::input_files(program))?;
+    staging.publish(&[], &staged).map(|()| paths)
 }
 
 /// The same program, with the rows of every source written in it.

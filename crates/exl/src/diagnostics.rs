@@ -5,10 +5,13 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use codespan_reporting::diagnostic::{self as codespan, Label};
-use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::files::{Files, SimpleFiles};
 use codespan_reporting::term::{self, termcolor};
 use exl_analysis::{Analysis, FileId, ProjectId};
 use exl_model::diagnostic::{Diagnostic, Severity};
+
+/// In bytes. A longer line of a program is named by its number alone.
+const LONGEST_QUOTED_LINE: usize = 1000;
 
 pub type Found = (FileId, Diagnostic);
 
@@ -50,6 +53,13 @@ fn human(analysis: &Analysis, found: &[Found], mut out: termcolor::BufferedStand
             let Some(place) = analysis.locate(*file, &related.place) else { continue };
             labels.push(Label::secondary(id_of(place.file), place.span.range()).with_message(&related.message));
         }
+        let is_on_long_line = |label: &Label<usize>| {
+            let line = files.line_index(label.file_id, label.range.start);
+            line.and_then(|line| files.line_range(label.file_id, line))
+                .is_ok_and(|line| line.len() > LONGEST_QUOTED_LINE)
+        };
+        let display_style =
+            if labels.iter().any(is_on_long_line) { term::DisplayStyle::Medium } else { term::DisplayStyle::Rich };
         let rendered = match diagnostic.severity {
             Severity::Error => codespan::Diagnostic::error(),
             Severity::Warning => codespan::Diagnostic::warning(),
@@ -59,7 +69,12 @@ fn human(analysis: &Analysis, found: &[Found], mut out: termcolor::BufferedStand
             .with_message(&diagnostic.message)
             .with_labels(labels)
             .with_notes(diagnostic.help.iter().map(|help| format!("help: {help}")).collect());
-        term::emit_to_write_style(&mut out, &term::Config::default(), &files, &rendered)?;
+        term::emit_to_write_style(
+            &mut out,
+            &term::Config { display_style, ..term::Config::default() },
+            &files,
+            &rendered,
+        )?;
     }
     Ok(out.flush()?)
 }

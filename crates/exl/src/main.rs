@@ -1,10 +1,18 @@
 //! The `exl` command: arguments, and what is shown on the terminal.
 
+/// Hides the standard macro, which panics if standard error is a closed pipe or a file on a full disk.
+macro_rules! eprintln {
+    ($($message:tt)*) => {{
+        _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($message)*)));
+    }};
+}
+
 mod columns;
 mod commands;
 mod diagnostics;
 mod project;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -67,8 +75,10 @@ fn main() -> ExitCode {
         Command::Check(args) => commands::check::execute(args),
         Command::Fmt(args) => commands::fmt::execute(args),
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "exl", &mut std::io::stdout());
-            Ok(ExitCode::SUCCESS)
+            // It panics if its writer fails.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "exl", &mut script);
+            std::io::stdout().write_all(&script).map(|()| ExitCode::SUCCESS).map_err(Into::into)
         }
         Command::Run(args) => commands::run::execute(args),
         Command::Test(args) => commands::test::execute(args),

@@ -68,13 +68,14 @@ fn a_write_that_fails_halfway_leaves_the_earlier_results() {
 }
 
 /// Makes the change while a run waits for its turn at the folder of results, and returns the run's messages.
-fn refusal_after(change: impl Fn(&Sandbox)) -> String {
+fn refusal_after(arguments: &[&str], change: impl Fn(&Sandbox)) -> String {
     // Nothing shows that the run has started to wait. If it had not, it succeeds, and the next one is given longer.
     for patience in (0..9).map(|attempt| Duration::from_millis(100 << attempt)) {
         let project = project();
+        project.write("copy.wrangle", "\"k\" << 1");
         let turn = fs::File::open(project.path("out")).unwrap();
         turn.lock().unwrap();
-        let run = project.command(&["run"]).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let run = project.command(arguments).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         thread::sleep(patience);
         change(&project);
         turn.unlock().unwrap();
@@ -89,10 +90,26 @@ fn refusal_after(change: impl Fn(&Sandbox)) -> String {
 
 #[test]
 fn an_input_that_changes_during_a_run_fails_it() {
-    says(&refusal_after(|project| project.write("x.csv", data(1))), "x.csv changed during the run");
+    for arguments in [&["run"][..], &["wrangle", "copy.wrangle", "x.csv", "-o", "out/R0.csv"]] {
+        says(&refusal_after(arguments, |project| project.write("x.csv", data(1))), "x.csv changed during the run");
+    }
 }
 
 #[test]
 fn a_file_that_joins_a_pattern_during_a_run_fails_it() {
-    says(&refusal_after(|project| project.write("x2.csv", "k,v\n-1,0\n")), "x2.csv changed during the run");
+    says(&refusal_after(&["run"], |project| project.write("x2.csv", "k,v\n-1,0\n")), "x2.csv changed during the run");
+}
+
+#[test]
+fn runs_at_once_into_one_folder_do_not_mix() {
+    let project = project();
+    project.write("main.exl", "param N: number\n".to_owned() + &project.read("main.exl").replace("* 1", "+ N"));
+    let start =
+        |value| project.command(&["run", "--set", &format!("N={value}")]).stdout(Stdio::null()).spawn().unwrap();
+    for mut run in [1, 2, 3].map(start) {
+        assert!(run.wait().unwrap().success());
+    }
+    let record: serde_json::Value = serde_json::from_str(&project.read("out/run.json")).unwrap();
+    let last: usize = record["parameters"]["N"].as_str().unwrap().parse().unwrap();
+    assert_eq!(values(&project), [last; RESULTS]);
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exl_compile::{File, Target, Unsupported, udf, wrangle};
 use exl_executor::Monitor;
@@ -65,7 +65,8 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     };
     let mut program = project::load_with_tables(&args.project, &args.selection)?;
     // The other targets write the rows of a `values` source themselves.
-    if args.with_inputs && !matches!(target, Target::R | Target::Matlab) && !program.cubes.is_empty() {
+    let reads_input_files = matches!(target, Target::R | Target::Matlab);
+    if args.with_inputs && !reads_input_files && !program.cubes.is_empty() {
         program = exl_executor::with_inputs_inline(&program, &Monitor::default())?;
     }
     let aggregates = if target == Target::Postgres { project::atlas_programs(&args.project)? } else { Vec::new() };
@@ -84,17 +85,17 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
             return Ok(ExitCode::FAILURE);
         }
     };
-    let has_own_inputs = matches!(target, Target::Vtl | Target::Kettle);
-    if has_own_inputs && args.out.is_none() {
+    if matches!(target, Target::Vtl | Target::Kettle) && args.out.is_none() {
         files.retain(|file| !file.name.ends_with(".csv") && !file.name.ends_with(".json"));
         eprintln!("note: to be run, the program needs the separate files that `--out DIR` writes");
     }
+    // The inputs go first, since reading them can fail.
+    let inputs = match args.out.as_ref().filter(|_| args.with_inputs && reads_input_files) {
+        Some(folder) => exl_executor::write_inputs(&program, &folder.join("input"), &Monitor::default())?,
+        None => Vec::new(),
+    };
     deliver(&files, args.out.as_deref())?;
-    if let Some(folder) = args.out.filter(|_| args.with_inputs && !has_own_inputs) {
-        for path in exl_executor::write_inputs(&program, &folder.join("input"), &Monitor::default())? {
-            eprintln!("wrote {}", path.display());
-        }
-    }
+    inputs.iter().for_each(|path| eprintln!("wrote {}", path.display()));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -104,12 +105,7 @@ fn deliver(files: &[File], folder: Option<&Path>) -> anyhow::Result<()> {
         let mut out = std::io::stdout().lock();
         return Ok(files.iter().try_for_each(|file| out.write_all(file.text.as_bytes()))?);
     };
-    for file in files {
-        let path = folder.join(&file.name);
-        let folder = path.parent().unwrap_or(folder);
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        std::fs::write(&path, &file.text).with_context(|| format!("cannot write {}", path.display()))?;
-        eprintln!("wrote {}", path.display());
-    }
+    exl_executor::write_together(folder, files.iter().map(|file| (folder.join(&file.name), file.text.as_str())))?;
+    files.iter().for_each(|file| eprintln!("wrote {}", folder.join(&file.name).display()));
     Ok(())
 }

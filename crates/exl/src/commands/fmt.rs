@@ -1,6 +1,5 @@
 //! `exl fmt`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -33,19 +32,15 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
             is_formatted = false;
             eprintln!("{} is not formatted", shown(&path));
         } else {
-            replace(&path, &formatted).with_context(|| format!("cannot write {}", shown(&path)))?;
+            replace(&path, &formatted)?;
             eprintln!("formatted {}", shown(&path));
         }
     }
     Ok(if is_formatted { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// By rename, so that a full disk cannot leave half a program.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+/// Through any link to the file itself.
+fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
     let path = path.canonicalize()?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(path.metadata()?.permissions())?;
-    file.persist(&path)?;
-    Ok(())
+    Ok(exl_executor::write_together(path.parent().unwrap_or(&path), [(path.clone(), text)])?)
 }

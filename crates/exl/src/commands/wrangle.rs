@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+use exl_analysis::Language;
 use exl_data::wrangle::{Content, Stream, Survey};
 use exl_data::{DataFile, Format, Progress};
 use exl_executor::Farm;
@@ -31,6 +32,9 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    if Language::of(&args.file).is_some_and(|language| language != Language::Wrangle) {
+        bail!(crate::project::Usage(format!("{} is not a wrangle file", args.file.display())));
+    }
     let mut script = Script::read(&args.file)?;
     let output = args.output.as_deref();
     let own = script.source();

@@ -61,15 +61,12 @@ pub fn write(project: &Project, lake: &Lake, query: &Query, solution: &Solution,
     let program = emit::program(lake, query, solution, &Destination { folder: &folder, is_taken: &is_taken });
 
     let command = printable(&format!("{MARK}{indicator} --by {}`", query.levels_text(&lake.graph)));
-    companions
-        .iter()
-        .try_for_each(|path| fs::remove_file(path).with_context(|| format!("cannot remove {}", shown(path))))?;
     let tables =
         program.wrangle_files.iter().map(|(name, text)| (folder.join(name), format!("{command}{signature}\n{text}")));
+    let files = Vec::from_iter(tables.chain([(file.clone(), format!("{command}.\n\n{}", program.text))]));
     program.notes.iter().for_each(|sentence| eprintln!("{}", printable(sentence)));
-    for (path, text) in tables.chain([(file.clone(), format!("{command}.\n\n{}", program.text))]) {
-        fs::write(&path, text).with_context(|| format!("cannot write {}", shown(&path)))?;
-        eprintln!("wrote {}", shown(&path));
-    }
-    Ok(())
+    exl_executor::write_together(&folder, files.iter().map(|(path, text)| (path.clone(), text.as_str())))?;
+    files.iter().for_each(|(path, _)| eprintln!("wrote {}", shown(path)));
+    let mut outdated = companions.iter().filter(|old| files.iter().all(|(new, _)| new != &***old));
+    outdated.try_for_each(|path| fs::remove_file(path).with_context(|| format!("cannot remove {}", shown(path))))
 }

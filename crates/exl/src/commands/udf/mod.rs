@@ -3,6 +3,7 @@
 pub mod hadoop;
 mod new;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -46,11 +47,11 @@ fn root(path: &Path) -> anyhow::Result<Root> {
 /// A file that is already there is the user's, and stays as it is.
 fn write_unless_present(path: &Path, text: &str) -> anyhow::Result<()> {
     if path.exists() {
-        println!("kept {}", shown(path).display());
+        writeln!(std::io::stdout(), "kept {}", shown(path).display())?;
         return Ok(());
     }
     let written = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
     written.with_context(|| format!("cannot write {}", shown(path).display()))?;
-    println!("wrote {}", shown(path).display());
+    writeln!(std::io::stdout(), "wrote {}", shown(path).display())?;
     Ok(())
 }

@@ -82,8 +82,8 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     let appended =
         File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(table.as_bytes()));
     appended.with_context(|| format!("cannot write {}", shown(&path).display()))?;
-    println!("declared `{name}` in {}", shown(&path).display());
-    println!("call it as {}", usage(name, args.skeleton));
+    writeln!(std::io::stdout(), "declared `{name}` in {}", shown(&path).display())?;
+    writeln!(std::io::stdout(), "call it as {}", usage(name, args.skeleton))?;
     Ok(())
 }
 

@@ -1,69 +1,68 @@
-//! Where the records go. A file appears whole or not at all.
+//! Where the records go. A file appears whole or not at all, and only if no input changed meanwhile.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use tempfile::NamedTempFile;
+use exl_analysis::Language;
+use exl_executor::{Inputs, Staged, Staging};
 
-pub enum Output {
-    /// Standard output, a pipe or a device.
-    Stream(Box<dyn Write + Send>),
-    File {
-        partial: NamedTempFile,
-        path: PathBuf,
-    },
+use crate::commands::run::clean_up_if_interrupted;
+
+pub struct Output {
+    name: String,
+    writer: Box<dyn Write + Send>,
+    /// `None` for standard output, a pipe or a device.
+    pending: Option<(Staging, Staged, Inputs)>,
 }
 
 impl Output {
-    pub fn open<'a>(path: Option<&Path>, mut inputs: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<Output> {
-        const INTERRUPTED: i32 = 130;
-        let Some(given) = path else { return Ok(Output::Stream(Box::new(io::stdout()))) };
-        let cannot_write = || format!("cannot write {}", given.display());
+    pub fn open<'a>(path: Option<&Path>, inputs: impl Iterator<Item = &'a PathBuf>) -> anyhow::Result<Output> {
+        let Some(given) = path else {
+            return Ok(Output { name: "the records".into(), writer: Box::new(io::stdout()), pending: None });
+        };
+        let name = given.display().to_string();
+        let cannot_write = || format!("cannot write {name}");
         if given.exists() && !given.is_file() {
-            return Ok(Output::Stream(Box::new(File::create(given).with_context(cannot_write)?)));
+            return Ok(Output {
+                writer: Box::new(File::create(given).with_context(cannot_write)?),
+                name,
+                pending: None,
+            });
         }
         let path = given.canonicalize().or_else(|_| std::path::absolute(given)).with_context(cannot_write)?;
-        let is_input = inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path));
-        ensure!(!is_input, "{} is an input of this run; write to another file", given.display());
+        let mut inputs = Vec::from_iter(inputs.cloned());
+        let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path));
+        ensure!(!is_input, "{name} is an input of this run; write to another file");
+        inputs.retain(|input| input.is_file() && Language::of(input).is_none());
+        let inputs = Inputs::new(inputs);
 
-        let create = |partial: &Path| File::options().write(true).create_new(true).open(partial);
-        let partial = tempfile::Builder::new().prefix(".exl-").make_in(path.parent().unwrap_or(&path), create);
-        let partial = partial.map_err(|error| io::Error::from(error.kind())).with_context(cannot_write)?;
-        if let Ok(replaced) = path.metadata() {
-            partial.as_file().set_permissions(replaced.permissions()).with_context(cannot_write)?;
-        }
-        let abandoned = partial.path().to_owned();
-        ctrlc::set_handler(move || {
-            let _ = std::fs::remove_file(&abandoned);
-            std::process::exit(INTERRUPTED);
-        })?;
-        Ok(Output::File { partial, path })
+        clean_up_if_interrupted()?;
+        let mut staging = Staging::new(path.parent().unwrap_or(&path))?;
+        let (staged, file) = staging.create(&path)?;
+        Ok(Output { name, writer: Box::new(file), pending: Some((staging, staged, inputs)) })
     }
 
     pub fn finish(mut self) -> anyhow::Result<()> {
         self.flush()?;
-        if let Output::File { partial, path } = self {
-            partial.persist(&path).with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        Ok(())
+        drop(self.writer);
+        let Some((staging, staged, inputs)) = self.pending else { return Ok(()) };
+        inputs.ensure_unchanged(|| Ok(Vec::new()))?;
+        Ok(staging.publish(&[], &[staged])?)
     }
 
-    fn writer(&mut self) -> &mut dyn Write {
-        match self {
-            Output::Stream(stream) => stream,
-            Output::File { partial, .. } => partial,
-        }
+    fn named(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer().write(bytes)
+        self.writer.write(bytes).map_err(|error| self.named(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer().flush()
+        self.writer.flush().map_err(|error| self.named(error))
     }
 }

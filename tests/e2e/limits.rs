@@ -1,0 +1,91 @@
+//! The limits that the manual states: the largest input that is taken, and the smallest that is refused.
+
+use crate::sandbox::Sandbox;
+
+/// `files` makes an input of the size that it is given.
+#[track_caller]
+fn has_limit<const N: usize>(
+    limit: usize,
+    arguments: &str,
+    refusal: &str,
+    files: impl Fn(usize) -> [(&'static str, String); N],
+) {
+    let arguments = Vec::from_iter(arguments.split(' '));
+    let project = |size| Sandbox::new(&files(size).each_ref().map(|(name, text)| (*name, text.as_str())));
+    project(limit).succeeds(&arguments);
+    let message = project(limit + 1).fails(&arguments).stderr;
+    assert!(message.contains(refusal) && message.len() < 3000, "{message}");
+}
+
+fn nested(opening: &str, inner: &str, closing: &str, depth: usize) -> String {
+    [&opening.repeat(depth), inner, &closing.repeat(depth)].concat()
+}
+
+fn listed(count: usize, item: impl Fn(usize) -> String) -> String {
+    Vec::from_iter((0..count).map(item)).join(",")
+}
+
+fn cube(declaration: &str) -> (&'static str, String) {
+    ("m.exl", format!("cube X{declaration}\noutput X"))
+}
+
+#[test]
+fn of_programs() {
+    has_limit(256, "run", "more than 256 levels", |n| [("m.exl", format!("R := {}", nested("abs(", "1", ")", n)))]);
+    has_limit(9999, "run", "year", |n| [cube(&format!("(y: year) -> v from values (({n}, 1))"))]);
+}
+
+#[test]
+fn of_sources() {
+    has_limit(512, "run", "the limit is 512", |n| {
+        let header = listed(n, |column| format!("d{column}"));
+        [cube(r#" from "x.csv""#), ("x.csv", format!("{header},value\n{}1\n{}2\n", "a,".repeat(n), "b,".repeat(n)))]
+    });
+    has_limit(100, "run", "there is no column", |n| {
+        [cube(r#"(k: text) -> v from "x.csv""#), ("x.csv", "Title\n".repeat(n - 1) + "k,v\na,1\n")]
+    });
+    has_limit(10_000, "run", "more than 10000 different fields", |n| {
+        let record = format!("{{{}}}", listed(n, |field| format!(r#""f{field}":1"#)));
+        [cube(r#"(f0: int) -> f1 from "x.json""#), ("x.json", record)]
+    });
+}
+
+#[test]
+fn of_wrangle_files() {
+    let (run, copy) = ("wrangle t.wrangle x.json", || ("t.wrangle", r#""a" << t"a""#.to_owned()));
+    let computing = |value: String| [("t.wrangle", format!(r#""a" << {value}"#)), ("x.json", r#"{"a":1}"#.into())];
+    has_limit(512, run, "limit of 512 levels", |n| [copy(), ("x.json", nested(r#"{"a":"#, "1", "}", n))]);
+    has_limit(256, run, "more than 256 levels", |n| computing(nested("abs(", "1", ")", n)));
+    has_limit(10_000, run, "at most 10000 operators", |n| computing("1 + ".repeat(n) + "1"));
+}
+
+#[test]
+fn of_atlas() {
+    let run = "atlas m.atlas";
+    has_limit(254, run, "more than 256 levels", |n| [("m.atlas", format!("SELECT {}", nested("abs(", "1", ")", n)))]);
+    has_limit(64, run, "at most 64 tables", |n| {
+        [("m.atlas", format!("TABLE t(a Int); SELECT count(*) FROM {}", listed(n, |table| format!("t t{table}"))))]
+    });
+    has_limit(10_000, run, "more than 10,000 calls", |n| {
+        let body = "INSERT INTO RETURN SELECT r FROM TABLE(f(n - 1)) AS d WHERE n > 1";
+        [("m.atlas", format!("FUNCTION f(n Int): (r Int) {{ {body} }} SELECT * FROM TABLE(f({n})) AS x"))]
+    });
+}
+
+#[test]
+fn of_formulas() {
+    let sum = |operands: &[&str]| {
+        let argument = |at: usize| format!("[ hasArgumentPosition {at}; hasArgumentValue {} ]", operands[at]);
+        format!("[ hasFunction :plus; hasArgument {} ]", listed(operands.len(), argument))
+    };
+    let lake = |formula: String| {
+        let graph = format!(":A a :Indicator . :B a :Indicator; hasFormula {formula} .").replace(" has", " :has");
+        [
+            ("exl.toml", "[lake]\nknowledge = [\"k.ttl\"]".to_owned()),
+            ("k.ttl", format!("@prefix : <http://w3id.org/kpionto/> .\n{graph}")),
+            ("lake/x.csv", "year,A\n2020,1\n".to_owned()),
+        ]
+    };
+    has_limit(1000, "lake index", "1000 operands", |n| lake(sum(&vec![":A"; n])));
+    has_limit(32, "lake index", "32 levels", |n| lake((0..n).fold(":A".into(), |inner, _| sum(&[&inner, "1"]))));
+}
