@@ -4,22 +4,29 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use exl_model::Real;
-use exl_model::expr::{Expr, Node, NodeId, Op, Term};
-use exl_model::function::Unary;
+use exl_model::expr::{Applied, Expr, Node, NodeId, Op, Term, fold};
 use exl_model::program::{Definition, Program};
 use exl_model::schema::Dims;
 
 const MAX_OPERANDS: usize = 16;
 const MAX_TERMS: usize = 200;
 
-/// A program with the same results, in which no `coalesce` or `outer` of a cube is too wide for one statement.
+/// A program with the same results, in which no `coalesce` or `outer` is too wide for one statement.
 pub fn narrowed(program: &Program) -> Cow<'_, Program> {
     let mut narrowed = Cow::Borrowed(program);
     for (position, cube) in program.cubes.iter().enumerate() {
         if let Definition::Derived(expr) = &cube.definition
             && expr.nodes.iter().any(is_wide)
         {
-            narrowed.to_mut().cubes[position].definition = Definition::Derived(Arc::new(rewrite(expr)));
+            narrowed.to_mut().cubes[position].definition = Definition::Derived(Arc::new(rewrite(expr).0));
+        }
+    }
+    for (position, assertion) in program.assertions.iter().enumerate() {
+        if assertion.check.expr.nodes.iter().any(is_wide) {
+            let check = Arc::make_mut(&mut narrowed.to_mut().assertions[position].check);
+            let ids;
+            (check.expr, ids) = rewrite(&check.expr);
+            check.operands.iter_mut().for_each(|operand| operand.node = ids[operand.node.index()]);
         }
     }
     narrowed
@@ -33,7 +40,8 @@ fn is_wide(node: &Node) -> bool {
     }
 }
 
-fn rewrite(expr: &Expr) -> Expr {
+/// Gives the new id of each node too.
+fn rewrite(expr: &Expr) -> (Expr, Vec<NodeId>) {
     let mut rewritten = Expr::default();
     let mut ids: Vec<NodeId> = Vec::with_capacity(expr.nodes.len());
     for node in &expr.nodes {
@@ -45,7 +53,7 @@ fn rewrite(expr: &Expr) -> Expr {
             op => builder.add(op.clone(), operands, node.dims.clone()),
         });
     }
-    rewritten
+    (rewritten, ids)
 }
 
 struct Builder<'a> {
@@ -82,19 +90,14 @@ impl Builder<'_> {
         let is_wide = |id: &NodeId| self.expr[*id].dims.len() == self.dims.len();
         let keys = self.coalesce(operands.iter().copied().filter(is_wide).collect());
         let defaults = self.apply(Op::Spread(Vec::new()), vec![default, keys]);
-        let mut stack = Vec::new();
-        for term in formula {
-            let (op, operands) = match *term {
-                Term::Operand(position) => {
-                    let operand = operands[position];
-                    let has_keys = self.expr[operand].dims.len() == self.dims.len();
-                    (Op::Coalesce, vec![operand, if has_keys { defaults } else { default }])
-                }
-                Term::Negate => (Op::Unary(Unary::Negate), stack.split_off(stack.len() - 1)),
-                Term::Binary(function) => (Op::Binary(function), stack.split_off(stack.len() - 2)),
-            };
-            stack.push(self.apply(op, operands));
-        }
-        self.expr.root()
+        fold(formula, |applied| match applied {
+            Applied::Operand(position) => {
+                let operand = operands[position];
+                let has_keys = self.expr[operand].dims.len() == self.dims.len();
+                self.apply(Op::Coalesce, vec![operand, if has_keys { defaults } else { default }])
+            }
+            Applied::Unary(function, operand) => self.apply(Op::Unary(function), vec![operand]),
+            Applied::Binary(function, left, right) => self.apply(Op::Binary(function), vec![left, right]),
+        })
     }
 }

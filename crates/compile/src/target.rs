@@ -1,10 +1,11 @@
-//! The targets, and the two things asked of each: a whole program, and one cube's statement.
+//! The targets, and what is asked of each: a whole program, some cubes' statements, or one assertion.
 
+use exl_mappings::{Composition, Graph};
 use exl_model::program::Program;
 
 use crate::script::{self, Language};
 use crate::sql::{self, Dialect};
-use crate::{kettle, vtl};
+use crate::{Unsupported, cuts, kettle, narrowed, vtl};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -49,56 +50,49 @@ impl Target {
         }
     }
 
+    fn generator(self) -> Generator {
+        match self {
+            Target::Postgres => Generator::Sql(&sql::POSTGRES),
+            Target::DuckDb => Generator::Sql(&sql::DUCKDB),
+            Target::Sqlite => Generator::Sql(&sql::SQLITE),
+            Target::Spark => Generator::Sql(&sql::SPARK),
+            Target::R => Generator::Script(Language::R),
+            Target::Matlab => Generator::Script(Language::Matlab),
+            Target::Vtl => Generator::Vtl,
+            Target::Kettle => Generator::Kettle,
+        }
+    }
+
     /// The id that editors give its language.
     pub fn language(self) -> &'static str {
-        match self {
-            Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => "sql",
-            Target::R => "r",
-            Target::Matlab => "matlab",
-            Target::Vtl => "vtl",
-            Target::Kettle => "xml",
+        match self.generator() {
+            Generator::Sql(_) => "sql",
+            Generator::Script(_) | Generator::Vtl => self.name(),
+            Generator::Kettle => "xml",
         }
     }
 
     pub fn dialect(self) -> Option<&'static Dialect> {
-        match self {
-            Target::Postgres => Some(&sql::POSTGRES),
-            Target::DuckDb => Some(&sql::DUCKDB),
-            Target::Sqlite => Some(&sql::SQLITE),
-            Target::Spark => Some(&sql::SPARK),
-            _ => None,
-        }
-    }
-
-    fn script_language(self) -> Option<Language> {
-        match self {
-            Target::R => Some(Language::R),
-            Target::Matlab => Some(Language::Matlab),
-            _ => None,
-        }
+        if let Generator::Sql(dialect) = self.generator() { Some(dialect) } else { None }
     }
 
     /// The text as a comment in its language.
     pub fn comment(self, text: &str) -> String {
-        match self {
-            Target::Postgres | Target::DuckDb | Target::Sqlite | Target::Spark => sql::comment(text),
-            Target::R => Language::R.comment(text),
-            Target::Matlab => Language::Matlab.comment(text),
-            Target::Vtl => vtl::comment(text),
-            Target::Kettle => kettle::comment(text),
+        match self.generator() {
+            Generator::Sql(_) => sql::comment(text),
+            Generator::Script(language) => language.comment(text),
+            Generator::Vtl => vtl::comment(text),
+            Generator::Kettle => kettle::comment(text),
         }
     }
 }
 
-/// A step that a target cannot express.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{statement} uses {what}, which {target} cannot express")]
-pub struct Unsupported {
-    /// The name of the statement that holds it.
-    pub statement: exl_model::Name,
-    /// The operator, as in `stl_T`.
-    pub what: String,
-    pub target: &'static str,
+#[derive(Clone, Copy)]
+enum Generator {
+    Sql(&'static Dialect),
+    Script(Language),
+    Vtl,
+    Kettle,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,44 +103,40 @@ pub struct File {
 
 /// The files that compute the program's results and check its assertions, or every step that the target cannot express.
 pub fn program(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsupported>> {
-    let script = |dialect| Ok(vec![File { name: "program.sql".into(), text: sql::script(program, dialect)? }]);
-    match target {
-        Target::Postgres => script(&sql::POSTGRES),
-        Target::DuckDb => script(&sql::DUCKDB),
-        Target::Sqlite => script(&sql::SQLITE),
-        Target::Spark => script(&sql::SPARK),
-        Target::R => Ok(vec![script::program(program, Language::R)?]),
-        Target::Matlab => Ok(vec![script::program(program, Language::Matlab)?]),
-        Target::Vtl => vtl::program(program),
-        Target::Kettle => kettle::program(program),
-    }
+    composed(program, target, |composition| match target.generator() {
+        Generator::Sql(dialect) => Ok(vec![sql::program(composition, dialect)?]),
+        Generator::Script(language) => Ok(vec![script::program(composition, language)?]),
+        Generator::Vtl => vtl::program(composition),
+        Generator::Kettle => kettle::program(composition),
+    })
 }
 
-/// The `statement` of each cube. For SQL and scripts, the program is composed only once.
+/// For each cube, the code of its composed tgd, which is several statements if it is too large for one. A source gives
+/// its table, and a cube that the program does not list gives nothing.
 pub fn statements(program: &Program, cubes: &[&str], target: Target) -> Vec<Result<String, Unsupported>> {
-    match (target.dialect(), target.script_language()) {
-        (Some(dialect), _) => sql::statements(program, cubes, dialect),
-        (_, Some(language)) => script::statements(program, cubes, language),
-        _ => cubes.iter().map(|cube| statement(program, cube, target)).collect(),
-    }
+    composed(program, target, |composition| match target.generator() {
+        Generator::Sql(dialect) => sql::statements(composition, cubes, dialect),
+        Generator::Script(language) => script::statements(composition, cubes, language),
+        Generator::Vtl => vtl::statements(composition, cubes),
+        Generator::Kettle => kettle::statements(composition, cubes),
+    })
 }
 
-/// The code of a program's first assertion, if the target can show one alone.
+/// The code of all a program's tgds and then of its first assertion, if the target can show one alone.
 pub fn assertion(program: &Program, target: Target) -> Option<Result<String, Unsupported>> {
-    let in_sql = target.dialect().map(|dialect| sql::assertion(program, dialect));
-    in_sql.or_else(|| target.script_language().map(|language| script::assertion(program, language)))
+    composed(program, target, |composition| match target.generator() {
+        Generator::Sql(dialect) => Some(sql::assertion(composition, dialect)),
+        Generator::Script(language) => Some(script::assertion(composition, language)),
+        Generator::Vtl | Generator::Kettle => None,
+    })
 }
 
-/// The code of one cube's composed tgd, or a source's table. It is empty if the program does not list the cube.
-pub fn statement(program: &Program, cube: &str, target: Target) -> Result<String, Unsupported> {
-    match target {
-        Target::Postgres => sql::statement(program, cube, &sql::POSTGRES),
-        Target::DuckDb => sql::statement(program, cube, &sql::DUCKDB),
-        Target::Sqlite => sql::statement(program, cube, &sql::SQLITE),
-        Target::Spark => sql::statement(program, cube, &sql::SPARK),
-        Target::R => script::statement(program, cube, Language::R),
-        Target::Matlab => script::statement(program, cube, Language::Matlab),
-        Target::Vtl => vtl::statement(program, cube),
-        Target::Kettle => kettle::statement(program, cube),
-    }
+/// Hands `write` the program as tgds that each fit in one statement of the target.
+fn composed<T>(program: &Program, target: Target, write: impl FnOnce(&Composition) -> T) -> T {
+    let program = narrowed(program);
+    let graph = Graph::new(&program);
+    write(&match target.generator() {
+        Generator::Sql(_) | Generator::Script(_) => cuts::compose(&graph, &|_, _| false),
+        Generator::Vtl | Generator::Kettle => cuts::compose_flows(&graph),
+    })
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use exl_compile::parts::{input_file, literal_rows};
+use exl_compile::{input_file, literal_rows};
 use exl_data::write::{self, Output, OutputFormat};
 use exl_kernel::Columns;
 use exl_model::program::{Definition, Program};

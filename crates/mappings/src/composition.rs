@@ -90,10 +90,8 @@ impl<'g> Composition<'g> {
     fn assemble(graph: &'g Graph<'g>, reasons: Vec<Option<Reason>>, refusals: Vec<Refusal>) -> Composition<'g> {
         let program = graph.program;
         let results: FxHashSet<&Name> = program.results.iter().collect();
-        let mut names = UniqueNames::default();
-        for name in graph.ids().flat_map(|id| graph.names(id)).chain(program.mappings.iter().map(|it| &it.name)) {
-            names.reserve(name);
-        }
+        let mappings = program.mappings.iter().map(|mapping| &mapping.name);
+        let mut names: UniqueNames = graph.ids().flat_map(|id| graph.names(id)).chain(mappings).collect();
         let roots = vec![None; graph.len()];
         let relations = FxHashMap::default();
         let mut composition = Composition { graph, tgds: Vec::new(), refusals, reasons, relations, roots };
@@ -153,6 +151,11 @@ impl<'g> Composition<'g> {
     /// The relation that holds a node's value, if it is given or materialized.
     pub fn relation(&self, id: NodeId) -> Option<&Name> {
         self.relations.get(&id)
+    }
+
+    /// The names of all cubes and targets, some of them twice.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.graph.ids().flat_map(|id| self.graph.names(id)).chain(self.tgds.iter().map(|tgd| &tgd.target))
     }
 
     pub fn fate(&self, id: NodeId) -> Fate<'_> {

@@ -10,6 +10,14 @@ pub struct UniqueNames {
     last_numbers: FxHashMap<Name, u32>,
 }
 
+impl<N: AsRef<str>> FromIterator<N> for UniqueNames {
+    /// Reserves them all.
+    fn from_iter<I: IntoIterator<Item = N>>(names: I) -> UniqueNames {
+        let taken = names.into_iter().map(|name| name.as_ref().to_lowercase()).collect();
+        UniqueNames { taken, ..UniqueNames::default() }
+    }
+}
+
 impl UniqueNames {
     /// Returns whether the name was still free.
     pub fn reserve(&mut self, name: &str) -> bool {

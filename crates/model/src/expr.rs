@@ -162,6 +162,31 @@ pub enum Term {
     Binary(Binary),
 }
 
+/// A term with what has been made of its operands.
+pub enum Applied<T> {
+    Operand(Operand),
+    Unary(Unary, T),
+    Binary(Binary, T, T),
+}
+
+/// Makes something of each term of a formula in turn, and gives what was made of the last.
+pub fn fold<T>(formula: &[Term], mut make: impl FnMut(Applied<T>) -> T) -> T {
+    let mut stack = Vec::new();
+    for term in formula {
+        let mut pop = || stack.pop().expect("a checked formula has its operands");
+        let applied = match *term {
+            Term::Operand(position) => Applied::Operand(position),
+            Term::Negate => Applied::Unary(Unary::Negate, pop()),
+            Term::Binary(function) => {
+                let right = pop();
+                Applied::Binary(function, pop(), right)
+            }
+        };
+        stack.push(make(applied));
+    }
+    stack.pop().expect("a checked formula has a value")
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Group {
     pub key: KeyExpr,

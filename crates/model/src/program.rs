@@ -34,6 +34,23 @@ pub struct Program {
     pub parameters: Vec<(Name, String)>,
 }
 
+impl Program {
+    /// The cubes that have a source, and then the mappings.
+    pub fn sources(&self) -> impl Iterator<Item = Declared<'_>> {
+        self.cubes.iter().filter_map(Cube::declared).chain(self.mappings.iter().map(Mapping::declared))
+    }
+}
+
+/// A cube or a mapping with the source of its rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Declared<'p> {
+    pub name: &'p Name,
+    pub documentation: &'p str,
+    pub origin: &'p Origin,
+    pub source: &'p Source,
+    pub is_mapping: bool,
+}
+
 /// Where a statement starts, for messages. Lines count from 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
@@ -50,6 +67,17 @@ pub struct Cube {
     pub definition: Definition,
 }
 
+impl Cube {
+    /// Nothing if it is derived.
+    pub fn declared(&self) -> Option<Declared<'_>> {
+        let Cube { name, documentation, origin, definition: Definition::Source(source), .. } = self else {
+            return None;
+        };
+        let documentation = documentation.as_deref().unwrap_or_default();
+        Some(Declared { name, documentation, origin, source, is_mapping: false })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Definition {
     /// Its structure is known: declared or inferred.
@@ -64,6 +92,13 @@ pub struct Mapping {
     pub documentation: Option<String>,
     pub origin: Origin,
     pub source: Arc<Source>,
+}
+
+impl Mapping {
+    pub fn declared(&self) -> Declared<'_> {
+        let Mapping { name, documentation, origin, source } = self;
+        Declared { name, documentation: documentation.as_deref().unwrap_or_default(), origin, source, is_mapping: true }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -164,6 +164,12 @@ pub fn grouped(count: u64) -> String {
     digits
 }
 
+/// With every digit that tells it from its neighbours, and an exponent if it is very large or small.
+pub fn number(value: f64) -> String {
+    let is_moderate = value == 0.0 || (1e-5..1e16).contains(&value.abs());
+    if is_moderate { value.to_string() } else { format!("{value:e}") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,6 +1,6 @@
 //! From tgds and assertions to tasks.
 
-use exl_mappings::{Composition, Cuts, Graph, Reason, Tgd, UniqueNames, operator_name};
+use exl_mappings::{Composition, Reason, Tgd, UniqueNames, operator_name};
 use exl_model::Name;
 use exl_model::condition::KeyExpr;
 use exl_model::expr::{NodeId, Op, Series};
@@ -10,10 +10,9 @@ use rustc_hash::FxHashMap;
 use super::inputs::mapping_relation;
 use super::lower::Lowering;
 use super::{Column, Flow};
-use crate::{Unsupported, parts};
-
-/// The most operands of one task, which stays small enough to read.
-const MAX_OPERANDS: usize = 24;
+use crate::Unsupported;
+use crate::notes::{documentation_in, tgd_note};
+use crate::support::excessive_shift;
 
 /// How a target differs.
 pub struct Rules {
@@ -22,15 +21,6 @@ pub struct Rules {
     pub plain: fn(&str) -> String,
     /// Whether it has an operator that not every target has.
     pub has: fn(&Op) -> bool,
-}
-
-pub fn compose<'g>(graph: &'g Graph<'g>) -> Composition<'g> {
-    // These read an operand twice, and nested ones would double the steps at each level.
-    let separates = |_, consumer: NodeId| match &graph[consumer].op {
-        Op::If { keys_from, .. } => keys_from.len() > 1,
-        op => matches!(op, Op::Outer { .. } | Op::Strict),
-    };
-    Composition::with_cuts(graph, &Cuts { max_operands: MAX_OPERANDS, separates: &separates })
 }
 
 pub struct Task {
@@ -130,12 +120,8 @@ impl<'a> Generator<'a> {
         let dims = &graph[tgd.root].dims;
         lowering.finish(&mut rows.flow, dims, value, &value_column());
 
-        let inner = tgd.nodes.iter().filter(|id| **id != tgd.root).flat_map(|id| graph.names(*id));
-        let inner = inner.map(|name| (name, parts::documentation(graph, name))).filter(|(_, words)| !words.is_empty());
-        let mut notes = vec![parts::documentation(graph, &tgd.target).to_owned()];
-        notes.extend(inner.map(|(name, words)| format!("{name}: {words}")));
-        notes.push(parts::tgd_note(composition, tgd));
-        notes.retain(|note| !note.is_empty());
+        let mut notes = documentation_in(graph, tgd);
+        notes.extend(Some(tgd_note(composition, tgd)).filter(|note| !note.is_empty()));
         Ok(Task {
             name: tgd.target.clone(),
             statement: statement.clone(),
@@ -186,7 +172,7 @@ impl<'a> Generator<'a> {
             Op::Aggregate { groups, .. } if groups.iter().any(|it| it.complete.is_some() && is_indirect(&it.key)) => {
                 Some("complete on a roll-up of a function".to_owned())
             }
-            _ => parts::excessive_shift(graph, id),
+            _ => excessive_shift(graph, id),
         };
         what.map_or(Ok(()), |what| Err(self.rules.refusal(graph.statement_name(id), what)))
     }
@@ -194,7 +180,7 @@ impl<'a> Generator<'a> {
 
 impl Rules {
     pub fn refusal(&self, statement: &Name, what: String) -> Unsupported {
-        Unsupported { statement: statement.clone(), what, target: self.target }
+        Unsupported::new(statement, what, self.target)
     }
 }
 

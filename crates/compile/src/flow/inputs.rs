@@ -1,11 +1,12 @@
 //! The sources and mappings that a program's flows read, each from a plain CSV file.
 
 use exl_model::Name;
-use exl_model::program::{Definition, Program};
+use exl_model::program::{Declared, Program};
 use exl_model::schema::Dims;
 use exl_model::source::{Source, Value};
 
-use crate::{File, parts};
+use crate::File;
+use crate::inputs::{input_file, input_note, literal_rows};
 
 pub struct Input<'p> {
     pub relation: Name,
@@ -21,18 +22,13 @@ pub(super) fn mapping_relation(name: &str) -> Name {
 }
 
 pub fn inputs<'p>(program: &'p Program) -> Vec<Input<'p>> {
-    let input = |name: &str, relation, documentation: &'p Option<String>, source: &'p Source| Input {
-        relation,
-        path: format!("input/{}", parts::input_file(name, source)),
-        documentation: documentation.as_deref().unwrap_or_default(),
+    let input = |Declared { name, documentation, source, is_mapping, .. }: Declared<'p>| Input {
+        relation: if is_mapping { mapping_relation(name) } else { name.clone() },
+        path: format!("input/{}", input_file(name, source)),
+        documentation,
         source,
     };
-    let cubes = program.cubes.iter().filter_map(|cube| match &cube.definition {
-        Definition::Source(source) => Some(input(&cube.name, cube.name.clone(), &cube.documentation, source)),
-        Definition::Derived(_) => None,
-    });
-    let mappings = program.mappings.iter();
-    cubes.chain(mappings.map(|it| input(&it.name, mapping_relation(&it.name), &it.documentation, &it.source))).collect()
+    program.sources().map(input).collect()
 }
 
 impl Input<'_> {
@@ -46,7 +42,7 @@ impl Input<'_> {
 
     /// Says what it is, and where its rows come from.
     pub fn notes(&self) -> String {
-        let note = format!("{}, as {}", parts::input_note(self.source), self.path);
+        let note = format!("{}, as {}", input_note(self.source), self.path);
         if self.documentation.is_empty() { note } else { format!("{}\n{note}", self.documentation) }
     }
 
@@ -58,7 +54,7 @@ impl Input<'_> {
         };
         let line = |cells: Vec<String>| cells.into_iter().map(cell).collect::<Vec<_>>().join(",") + "\n";
         let mut text = line(headings.iter().map(Name::to_string).collect());
-        for row in parts::literal_rows(self.source)? {
+        for row in literal_rows(self.source)? {
             let value = match &row.value {
                 Value::Number(number) => format!("{:?}", number.0),
                 Value::Member(member) => member.to_string(),

@@ -13,7 +13,7 @@ mod tuples;
 use exl_model::Name;
 use exl_model::schema::{DimType, Member};
 
-pub use self::generator::{Generator, Purpose, Rules, Task, compose};
+pub use self::generator::{Generator, Purpose, Rules, Task};
 pub use self::inputs::{Input, inputs};
 pub use self::scalar::{Scalar, Test};
 

@@ -1,7 +1,7 @@
 //! The tuple-level operators.
 
 use exl_model::condition::{Comparison, Condition, KeyExpr, Operand};
-use exl_model::expr::{Node, NodeId, Op, Term};
+use exl_model::expr::{Applied, Node, NodeId, Op, Term, fold};
 use exl_model::function::{Binary, Unary};
 use exl_model::schema::Dimension;
 
@@ -122,26 +122,18 @@ impl Lowering<'_> {
         let is_keyed = |id: &NodeId| self.node(*id).dims.len() == node.dims.len();
         let keyed: Vec<NodeId> = node.operands.iter().copied().filter(is_keyed).collect();
         let mut rows = self.keys_of(&keyed, &node.dims);
-        let mut stack: Vec<Value> = Vec::new();
-        for term in formula {
-            let mut pop = || stack.pop().expect("the formula is in postfix order");
-            let value = match *term {
-                Term::Operand(position) => match self.look_up(&mut rows, node.operands[position], true) {
-                    value if !value.may_be_null => value,
-                    value => {
-                        let value = self.simple(&mut rows.flow, value);
-                        Value::present(Scalar::FirstPresent(Box::new(value), Box::new(default.into())))
-                    }
-                },
-                Term::Negate => self.unary(&mut rows.flow, Unary::Negate, pop()),
-                Term::Binary(function) => {
-                    let (right, left) = (pop(), pop());
-                    self.binary(&mut rows.flow, function, left, right)
+        let value = fold(formula, |applied| match applied {
+            Applied::Operand(position) => match self.look_up(&mut rows, node.operands[position], true) {
+                value if !value.may_be_null => value,
+                value => {
+                    let value = self.simple(&mut rows.flow, value);
+                    Value::present(Scalar::FirstPresent(Box::new(value), Box::new(default.into())))
                 }
-            };
-            stack.push(value);
-        }
-        (rows.flow.into(), stack.pop().expect("a formula has a value"))
+            },
+            Applied::Unary(function, operand) => self.unary(&mut rows.flow, function, operand),
+            Applied::Binary(function, left, right) => self.binary(&mut rows.flow, function, left, right),
+        });
+        (rows.flow.into(), value)
     }
 
     fn conditional(&mut self, node: &Node, condition: &Condition, keys_from: &[Operand]) -> (Rows, Value) {

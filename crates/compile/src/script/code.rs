@@ -1,23 +1,11 @@
 //! Expressions, and their layout in lines.
 
+use exl_mappings::Binding;
+
 const WIDTH: usize = 110;
 /// R's parser takes 50 levels of brackets, and its evaluator recurses along a chain of operators.
 const MAX_DEPTH: usize = 12;
 const MAX_CHAIN: usize = 40;
-
-/// From the loosest to the tightest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Binding {
-    Or,
-    And,
-    Not,
-    Comparison,
-    Sum,
-    Product,
-    Negation,
-    Power,
-    Atom,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 enum Shape {

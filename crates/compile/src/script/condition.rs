@@ -3,11 +3,12 @@
 //! R's `NA` is the unknown of three-valued logic. Matlab has none, so there a condition is written as the test that it
 //! is true, or the test that it is false, and `not` swaps the two.
 
+use exl_mappings::Binding;
 use exl_model::condition::{Comparison, Condition, KeyExpr};
 use exl_model::expr::NodeId;
 use exl_model::schema::DimType;
 
-use super::code::{Binding, Code};
+use super::code::Code;
 use super::language::Language;
 use super::lower::Lowering;
 

@@ -13,7 +13,8 @@ use super::code::Code;
 use super::language::Language;
 use super::lower::Lowering;
 use super::names::Namespace;
-use crate::{Unsupported, parts};
+use crate::Unsupported;
+use crate::support::excessive_shift;
 
 /// Both languages hold an `int` in a double. This leaves room for shifts.
 pub const LARGEST_MEMBER: u64 = 999_999_999_999_999;
@@ -45,8 +46,7 @@ impl<'a> Generator<'a> {
         let dimensions: Vec<&Name> = dimensions.map(|dimension| &dimension.name).collect();
         let columns = Namespace::new(language, &dimensions, |name| name == "value2");
 
-        let targets = composition.tgds.iter().map(|tgd| &tgd.target);
-        let cubes: Vec<&Name> = graph.ids().flat_map(|id| graph.names(id)).chain(targets).collect();
+        let cubes: Vec<&Name> = composition.names().collect();
         let mut variables = Namespace::new(language, &cubes, |name| language.is_reserved(name));
         let mut mappings = FxHashMap::default();
         let used = graph.expr.nodes.iter().flat_map(|node| node.op.mappings());
@@ -92,11 +92,9 @@ impl<'a> Generator<'a> {
             Op::Slice(fixed) => inexact_member(fixed.iter().map(|(_, member)| member)),
             Op::Extend(member) => inexact_member([member]),
             Op::Filter(condition) | Op::If { condition, .. } => inexact_member(members_of(condition)),
-            _ => parts::excessive_shift(graph, id),
+            _ => excessive_shift(graph, id),
         };
-        what.map_or(Ok(()), |what| {
-            Err(Unsupported { statement: graph.statement_name(id).clone(), what, target: language.name() })
-        })
+        what.map_or(Ok(()), |what| Err(Unsupported::new(graph.statement_name(id), what, language.name())))
     }
 
     pub fn step(&self, tgd: &Tgd) -> Result<Step, Unsupported> {

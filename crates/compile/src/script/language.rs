@@ -1,9 +1,10 @@
 //! Where the syntax of R and that of Matlab differ.
 
+use exl_mappings::Binding;
 use exl_model::condition::Comparison;
 use exl_model::function::Binary;
 
-use super::code::{Binding, Code};
+use super::code::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {

@@ -7,7 +7,7 @@ use super::code::Code;
 use super::generator::{Generator, Step};
 use super::language::Language;
 use super::names::Namespace;
-use crate::parts;
+use crate::notes::{documentation, stem};
 
 pub struct Lowering<'a> {
     pub generator: &'a Generator<'a>,
@@ -87,12 +87,12 @@ impl<'a> Lowering<'a> {
         let code = self.expression(id);
         let variable = match self.cube_name(id) {
             Some(cube) => {
-                self.code += &self.language.comment(parts::documentation(self.generator.composition.graph, cube));
+                self.code += &self.language.comment(documentation(self.generator.composition.graph, cube));
                 self.assign(cube, code);
                 self.scratch.push(self.generator.variable(cube).to_owned());
                 self.generator.variable(cube).to_owned()
             }
-            None => self.bind(&parts::stem(self.generator.composition, id), code),
+            None => self.bind(&stem(self.generator.composition, id), code),
         };
         self.variables.insert(id, variable.clone());
         variable

@@ -17,4 +17,4 @@ mod tuples;
 
 pub use generator::{Generator, LARGEST_MEMBER, Step};
 pub use language::Language;
-pub use program::{assertion, program, statement, statements};
+pub(crate) use program::{assertion, program, statements};

@@ -1,15 +1,16 @@
 //! Tuple-level operators. One cube gives the keys and the others are looked up at them, so that a whole tree of
 //! arithmetic is one expression over vectors.
 
+use exl_mappings::Binding;
 use exl_model::condition::KeyExpr;
-use exl_model::expr::{Node, NodeId, Op, Term};
+use exl_model::expr::{Applied, Node, NodeId, Op, Term, fold};
 use exl_model::function::{Binary, Unary};
 use exl_model::schema::Dimension;
 
-use super::code::{Binding, Code};
+use super::code::Code;
 use super::condition::Rows;
 use super::lower::Lowering;
-use crate::parts;
+use crate::keys::key_givers;
 
 impl Lowering<'_> {
     /// The code that gives a node's cube. What it needs has been set by then.
@@ -83,7 +84,7 @@ impl Lowering<'_> {
 
     /// The variable of a cube that has the keys of all of these.
     pub fn union(&mut self, cubes: impl Iterator<Item = NodeId>) -> String {
-        let givers = parts::key_givers(self.generator.composition.graph, cubes);
+        let givers = key_givers(self.generator.composition.graph, cubes);
         let variables: Vec<String> = givers.into_iter().map(|id| self.variable(id)).collect();
         let code = match &variables[..] {
             [] => Code::call("constant", [Code::word(0)]),
@@ -134,25 +135,20 @@ impl Lowering<'_> {
         let is_wide = |id: &NodeId| self.node(*id).dims.len() == node.dims.len();
         let givers: Vec<NodeId> = node.operands.iter().copied().filter(is_wide).collect();
         let rows = self.union(givers.into_iter());
-        let mut stack: Vec<Code> = Vec::new();
-        for term in formula {
-            let mut pop = || stack.pop().expect("a checked formula has its operands");
-            let code = match *term {
-                Term::Operand(position) => match (node.operands[position], &self.node(node.operands[position]).op) {
+        let values = fold(formula, |applied| {
+            let code = match applied {
+                Applied::Operand(position) => match (node.operands[position], &self.node(node.operands[position]).op) {
                     (_, Op::Number(number)) => self.generator.number(**number),
                     (id, _) => {
                         Code::call("at", [self.cube(id), self.language.variable(&rows), self.generator.number(default)])
                     }
                 },
-                Term::Negate => unary(Unary::Negate, pop()),
-                Term::Binary(function) => {
-                    let right = pop();
-                    self.binary(function, pop(), right)
-                }
+                Applied::Unary(function, operand) => unary(function, operand),
+                Applied::Binary(function, left, right) => self.binary(function, left, right),
             };
-            stack.push(self.shallow(code));
-        }
-        self.with_values(&rows, stack.pop().expect("a checked formula has a value"))
+            self.shallow(code)
+        });
+        self.with_values(&rows, values)
     }
 
     fn renamed(&mut self, node: &Node) -> Code {

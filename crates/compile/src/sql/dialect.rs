@@ -97,6 +97,8 @@ pub struct Dialect {
     pub needs_statistics: bool,
     /// Stops a script with the message `{0}`.
     pub(super) fail: &'static str,
+    /// Each call that needs a definition, with that definition.
+    pub(super) helpers: &'static [(&'static str, &'static str)],
     pub(super) command: &'static str,
 }
 
@@ -161,6 +163,7 @@ pub static POSTGRES: Dialect = Dialect {
     has_keys_and_transactions: true,
     needs_statistics: true,
     fail: "pg_temp.fail({0})",
+    helpers: super::helpers::OF_POSTGRES,
     command: "psql -v ON_ERROR_STOP=1 -f program.sql",
 };
 
@@ -188,6 +191,7 @@ pub static DUCKDB: Dialect = Dialect {
     count_up_to: Some("unnest(generate_series(0, {0}))"),
     needs_statistics: false,
     fail: "error({0})",
+    helpers: &[],
     command: "duckdb -bail DATABASE < program.sql",
     ..POSTGRES
 };
@@ -269,43 +273,3 @@ pub static SPARK: Dialect = Dialect {
     command: "spark-sql -f program.sql",
     ..DUCKDB
 };
-
-/// What PostgreSQL lacks, by the call that needs it. They last as long as the connection.
-pub(super) const HELPERS: [(&str, &str); 5] = [
-    (
-        "pg_temp.fail(",
-        "CREATE OR REPLACE FUNCTION pg_temp.fail(message text) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-  RAISE EXCEPTION '%', message;
-END $$",
-    ),
-    ("pg_temp.product(", "CREATE OR REPLACE AGGREGATE pg_temp.product(float8) (SFUNC = float8mul, STYPE = float8)"),
-    (
-        "pg_temp.power(",
-        "CREATE OR REPLACE FUNCTION pg_temp.power(x float8, y float8) RETURNS float8 LANGUAGE plpgsql IMMUTABLE STRICT AS $$
-BEGIN
-  RETURN CASE WHEN x = 0 THEN CASE WHEN y >= 0 THEN power(x, y) END
-              WHEN x < 0 AND y <> floor(y) THEN NULL
-              WHEN ln(abs(x)) * least(greatest(y, -1e300), 1e300) < -745.13 THEN 0
-              WHEN ln(abs(x)) * least(y, 1e300) < 709.782712893384 THEN power(x, y) END;
-END $$",
-    ),
-    (
-        "pg_temp.multiply(",
-        "CREATE OR REPLACE FUNCTION pg_temp.multiply(x float8, y float8) RETURNS float8 LANGUAGE plpgsql IMMUTABLE STRICT AS $$
-BEGIN
-  RETURN x * y;
-EXCEPTION WHEN numeric_value_out_of_range THEN
-  RETURN CASE WHEN abs(x) < 1 THEN 0 END;
-END $$",
-    ),
-    (
-        "pg_temp.divide(",
-        "CREATE OR REPLACE FUNCTION pg_temp.divide(x float8, y float8) RETURNS float8 LANGUAGE plpgsql IMMUTABLE STRICT AS $$
-BEGIN
-  RETURN x / nullif(y, 0);
-EXCEPTION WHEN numeric_value_out_of_range THEN
-  RETURN CASE WHEN abs(y) > 1 THEN 0 END;
-END $$",
-    ),
-];

@@ -1,56 +1,21 @@
 //! From tgds to queries.
 
-use exl_mappings::{Composition, Cuts, Graph, Tgd, UniqueNames, mentions, operator_name};
+use exl_mappings::{Composition, Graph, Tgd, UniqueNames, operator_name};
 use exl_model::Name;
 use exl_model::condition::KeyExpr;
-use exl_model::expr::{Node, NodeId, Op, Series};
-use exl_model::function::{Binary, Unary};
+use exl_model::expr::{NodeId, Op, Series};
 use exl_model::program::Mapping;
 use exl_model::schema::{Dimension, Dims};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::dialect::{Dialect, HELPERS};
+use super::dialect::Dialect;
 use super::guard::{Guard, compared, lookups};
 use super::lower::{Lowering, Table};
-use crate::{Unsupported, parts};
+use crate::Unsupported;
+use crate::support::excessive_shift;
 
 /// SQLite joins at most 64 tables, and every planner slows down well before that.
 const MAX_TABLES: usize = 60;
-const MAX_OPERANDS: usize = 48;
-/// Tests for absent values repeat an operand, and planners repeat subqueries' columns, so nesting multiplies a size.
-const MAX_EXPANDED: usize = 400;
-
-/// The composition in which every tgd fits in one statement. `separates` asks for further cuts, as in `Cuts`.
-pub fn compose<'g>(graph: &'g Graph<'g>, separates: &dyn Fn(NodeId, NodeId) -> bool) -> Composition<'g> {
-    let whole = Composition::with_cuts(graph, &Cuts { max_operands: usize::MAX, separates });
-    let mut too_large = FxHashSet::default();
-    let mut sizes: Vec<usize> = Vec::with_capacity(graph.len());
-    for id in graph.ids() {
-        let node = &graph[id];
-        let mut size = 1;
-        for operand in mentions(node).into_iter().map(|position| node.operands[position]) {
-            let expanded = sizes[operand.index()] * repeats(node);
-            if expanded > MAX_EXPANDED {
-                too_large.insert(operand);
-            } else {
-                size += expanded;
-            }
-        }
-        sizes.push(if whole.relation(id).is_some() { 1 } else { size });
-    }
-    let separates = |producer, consumer| too_large.contains(&producer) || separates(producer, consumer);
-    Composition::with_cuts(graph, &Cuts { max_operands: MAX_OPERANDS, separates: &separates })
-}
-
-/// The most times that an operator's SQL may hold an operand's.
-fn repeats(node: &Node) -> usize {
-    match node.op {
-        Op::Unary(Unary::Negate | Unary::Abs) | Op::Binary(Binary::Add | Binary::Subtract | Binary::Multiply) => 1,
-        Op::Strict | Op::Slice(_) | Op::Extend(_) | Op::Rename | Op::Shift { .. } => 1,
-        Op::Binary(Binary::Divide | Binary::Power) | Op::Filter(_) | Op::Spread(_) | Op::Aggregate { .. } => 2,
-        _ => 4,
-    }
-}
 
 /// The queries of one tgd.
 #[derive(Clone, Debug)]
@@ -77,13 +42,7 @@ impl<'a> Generator<'a> {
             return generator;
         }
         // A mapping may have the name of a cube.
-        let mut taken = UniqueNames::default();
-        for name in composition.graph.ids().flat_map(|id| composition.graph.names(id)) {
-            taken.reserve(name);
-        }
-        for tgd in &composition.tgds {
-            taken.reserve(&tgd.target);
-        }
+        let mut taken: UniqueNames = composition.names().collect();
         for mapping in &program.mappings {
             let table = taken.fresh(&mapping.name);
             generator.mapping_tables.reserve(&table);
@@ -121,7 +80,7 @@ impl<'a> Generator<'a> {
             op if op.user_function().is_some() && !(has_aggregates && super::atlas::is_created(op, dialect)) => {
                 format!("the user function {name}")
             }
-            _ if let Some(shift) = parts::excessive_shift(graph, id) => shift,
+            _ if let Some(shift) = excessive_shift(graph, id) => shift,
             _ if tables(graph, &node.operands) + node.op.mappings().into_iter().collect::<FxHashSet<_>>().len()
                 > MAX_TABLES =>
             {
@@ -129,7 +88,7 @@ impl<'a> Generator<'a> {
             }
             _ => return Ok(()),
         };
-        Err(Unsupported { statement: graph.statement_name(id).clone(), what, target: dialect.name })
+        Err(Unsupported::new(graph.statement_name(id), what, dialect.name))
     }
 
     pub fn step(&self, tgd: &Tgd) -> Result<Step, Unsupported> {
@@ -168,7 +127,7 @@ impl<'a> Generator<'a> {
         let (assertion, operands) = (&graph.program.assertions[position], &graph.assertions[position]);
         if tables(graph, operands) > MAX_TABLES {
             let what = format!("a condition on more than {MAX_TABLES} cubes");
-            return Err(Unsupported { statement: assertion.name.clone(), what, target: self.dialect.name });
+            return Err(Unsupported::new(&assertion.name, what, self.dialect.name));
         }
         let lowering = || self.lowering_for(operands);
         let covered = |lookup| lowering().assertion_coverage_guard(assertion, operands, lookup);
@@ -185,14 +144,6 @@ impl<'a> Generator<'a> {
         let graph = self.composition.graph;
         let operands = &graph.assertions[position];
         self.lowering_for(operands).count_checked(&graph.program.assertions[position].check, operands)
-    }
-}
-
-impl Dialect {
-    /// The statements that define the functions which some SQL calls and the engine lacks.
-    pub fn helpers(&self, sql: &str) -> Vec<&'static str> {
-        let is_needed = |call: &str| self.fail.starts_with("pg_temp.") && sql.contains(call);
-        HELPERS.iter().filter(|(call, _)| is_needed(call)).map(|(_, definition)| *definition).collect()
     }
 }
 

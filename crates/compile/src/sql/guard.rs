@@ -1,5 +1,6 @@
 //! Queries that find a reason to stop: a broken assertion, a key that `strict` lost, a member that no mapping covers.
 
+use exl_mappings::Binding;
 use exl_model::condition::{Condition, KeyExpr};
 use exl_model::expr::{NodeId, Op};
 use exl_model::limits::ADDED_KEYS;
@@ -9,7 +10,7 @@ use exl_model::schema::Dims;
 
 use super::arithmetic::Value;
 use super::lower::{Block, Key, Lowering, Stage};
-use super::tree::{Binding, JoinKind, Select, Sql};
+use super::tree::{JoinKind, Select, Sql};
 
 #[derive(Clone, Debug)]
 pub struct Guard {

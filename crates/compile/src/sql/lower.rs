@@ -1,6 +1,6 @@
 //! The state of one query while it is built: its named subqueries, and the select that is still open.
 
-use exl_mappings::UniqueNames;
+use exl_mappings::{Binding, UniqueNames};
 use exl_model::condition::KeyExpr;
 use exl_model::expr::{NodeId, Op};
 use exl_model::period::Frequency;
@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::arithmetic::Value;
 use super::dialect::Dialect;
 use super::generator::Generator;
-use super::tree::{self, Binding, Join, JoinKind, Select, Sql};
-use crate::parts;
+use super::tree::{self, Join, JoinKind, Select, Sql};
+use crate::notes::stem;
 
 /// An expression for each of a cube's dimensions.
 #[derive(Clone, Debug)]
@@ -102,7 +102,7 @@ impl<'a> Lowering<'a> {
         self.existing(id).unwrap_or_else(|| {
             let block = self.compute(id);
             let block = if is_clean { self.clean(block) } else { block };
-            let table = self.close(block, &parts::stem(self.generator.composition, id));
+            let table = self.close(block, &stem(self.generator.composition, id));
             self.tables.insert(id, table.clone());
             table
         })

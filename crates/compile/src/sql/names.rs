@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use exl_mappings::UniqueNames;
+use exl_mappings::{Binding, UniqueNames};
 use exl_model::schema::Dims;
 use rustc_hash::FxHashSet;
 
 use super::dialect::Dialect;
-use super::tree::{Binding, Sql};
+use super::tree::Sql;
 
 /// The words that any of the engines reserves in some place.
 static KEYWORDS: LazyLock<FxHashSet<&str>> =
@@ -22,10 +22,8 @@ pub(super) struct Columns<'d> {
 
 impl<'d> Columns<'d> {
     pub fn new(dialect: &'d Dialect, dims: &Dims) -> Columns<'d> {
-        let mut columns = Columns { dialect, taken: UniqueNames::default(), keys: Vec::new() };
-        for name in dialect.system_columns.iter().chain(&["value"]) {
-            columns.taken.reserve(name);
-        }
+        let taken = dialect.system_columns.iter().chain(&["value"]).collect();
+        let mut columns = Columns { dialect, taken, keys: Vec::new() };
         columns.keys = dims.iter().map(|dimension| columns.fresh(&dimension.name)).collect();
         columns
     }
@@ -80,12 +78,13 @@ impl Dialect {
             && name.chars().all(is_plain)
             && !KEYWORDS.contains(lower.as_str())
             && (!self.folds_case || name == lower);
+        if is_bare { name.to_owned() } else { self.in_quotes(name) }
+    }
+
+    /// A name that the engine already has, exactly as it is.
+    pub fn in_quotes(&self, name: &str) -> String {
         let quote = self.quote;
-        if is_bare {
-            name.to_owned()
-        } else {
-            format!("{quote}{}{quote}", name.replace(quote, &format!("{quote}{quote}")))
-        }
+        format!("{quote}{}{quote}", name.replace(quote, &format!("{quote}{quote}")))
     }
 
     /// A text literal on one line.

@@ -3,16 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-/// How tightly an expression holds together, loosest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Binding {
-    Or,
-    And,
-    Comparison,
-    Sum,
-    Product,
-    Atom,
-}
+use exl_mappings::Binding;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Piece {

@@ -1,15 +1,15 @@
 //! Tuple-level operators. One operand of each gives the keys, and the others are looked up at them, so that a whole
 //! tree of these operators is one select.
 
+use exl_mappings::Binding;
 use exl_model::condition::{Comparison, Condition, KeyExpr};
-use exl_model::expr::{Node, NodeId, Op, Term};
-use exl_model::function::Unary;
+use exl_model::expr::{Applied, Node, NodeId, Op, Term, fold};
 use exl_model::schema::{DimType, Dims};
 
 use super::arithmetic::Value;
 use super::lower::{Block, Key, Lowering, Stage, Table};
-use super::tree::{Binding, JoinKind, Select, Sql};
-use crate::parts;
+use super::tree::{JoinKind, Select, Sql};
+use crate::keys::key_givers;
 
 impl Lowering<'_> {
     /// The select that computes a node from its operands.
@@ -93,7 +93,7 @@ impl Lowering<'_> {
         dims: &Dims,
         known: &mut [Option<Value>],
     ) -> (Select, Key) {
-        let distinct = parts::key_givers(self.generator.composition.graph, givers.iter().map(|at| operands[*at]));
+        let distinct = key_givers(self.generator.composition.graph, givers.iter().map(|at| operands[*at]));
         let mut learn = |id: NodeId, value: &Value| {
             known
                 .iter_mut()
@@ -213,23 +213,12 @@ impl Lowering<'_> {
 
     fn outer(&self, formula: &[Term], default: f64, operands: &[Value]) -> Value {
         let dialect = self.dialect;
-        let mut stack: Vec<Value> = Vec::new();
-        for term in formula {
-            let mut pop = || stack.pop().expect("a checked formula has its operands");
-            let value = match *term {
-                Term::Operand(position) if dialect.presence(&operands[position]).is_none() => {
-                    operands[position].clone()
-                }
-                Term::Operand(position) => dialect.first_present(&[operands[position].clone(), Value::number(default)]),
-                Term::Negate => dialect.unary(Unary::Negate, &pop()),
-                Term::Binary(function) => {
-                    let right = pop();
-                    dialect.binary(function, &pop(), &right)
-                }
-            };
-            stack.push(value);
-        }
-        stack.pop().expect("a checked formula has a value")
+        fold(formula, |applied| match applied {
+            Applied::Operand(position) if dialect.presence(&operands[position]).is_none() => operands[position].clone(),
+            Applied::Operand(position) => dialect.first_present(&[operands[position].clone(), Value::number(default)]),
+            Applied::Unary(function, operand) => dialect.unary(function, &operand),
+            Applied::Binary(function, left, right) => dialect.binary(function, &left, &right),
+        })
     }
 
     pub fn condition(&self, select: &mut Select, condition: &Condition, key: &Key, values: &[Value]) -> Sql {

@@ -1,8 +1,9 @@
 //! Periods. An ISO week belongs where its Thursday does, which VTL leaves to each engine.
 
+use exl_mappings::Binding;
 use exl_model::period::{Frequency, Period};
 
-use super::expressions::{Binding, Expressions};
+use super::expressions::Expressions;
 use super::names::Result;
 use crate::flow::Scalar;
 

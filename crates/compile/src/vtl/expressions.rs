@@ -1,6 +1,7 @@
 //! Scalars and tests as expressions on components. VTL stops at a division by zero and the like, so an operand outside
 //! a function's domain is made null first.
 
+use exl_mappings::Binding;
 use exl_model::function::{Binary, Unary};
 use exl_model::period::Period;
 use exl_model::schema::{DimType, Member};
@@ -8,18 +9,6 @@ use exl_model::schema::{DimType, Member};
 use super::calendar;
 use super::names::{Result, column, string};
 use crate::flow::{Scalar, Test};
-
-/// From the loosest.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Binding {
-    If,
-    Or,
-    And,
-    Comparison,
-    Sum,
-    Product,
-    Atom,
-}
 
 /// Past this, `exp` is not finite.
 const LARGEST_EXPONENT: &str = "709.782712893";

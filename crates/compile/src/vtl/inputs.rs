@@ -1,8 +1,7 @@
 //! The data sets that a script reads, and their structures.
 
-use exl_mappings::UniqueNames;
+use exl_mappings::{Composition, UniqueNames};
 use exl_model::Name;
-use exl_model::program::Program;
 use exl_model::schema::DimType;
 use serde_json::{Value, json};
 
@@ -21,16 +20,18 @@ pub struct DataSet<'p> {
     pub components: Vec<Name>,
 }
 
-/// `taken` holds the names of the program's cubes.
-pub fn data_sets<'p>(program: &'p Program, taken: &mut UniqueNames) -> Vec<DataSet<'p>> {
+/// Gives the names that they and the cubes have taken too.
+pub fn data_sets<'p>(composition: &Composition<'p>) -> (Vec<DataSet<'p>>, UniqueNames) {
+    let mut taken: UniqueNames = composition.names().collect();
     let data_set = |mut input: Input<'p>| {
-        let name = if input.relation == "value" { taken.numbered("value") } else { identifier(&input.relation, taken) };
+        let name =
+            if input.relation == "value" { taken.numbered("value") } else { identifier(&input.relation, &mut taken) };
         input.path = format!("input/{name}.csv");
-        let (headings, mut taken) = (input.headings(), UniqueNames::default());
-        headings.iter().for_each(|heading| _ = taken.reserve(heading));
+        let headings = input.headings();
+        let mut taken: UniqueNames = headings.iter().collect();
         DataSet { input, name, components: headings.iter().map(|heading| identifier(heading, &mut taken)).collect() }
     };
-    flow::inputs(program).into_iter().map(data_set).collect()
+    (flow::inputs(composition.graph.program).into_iter().map(data_set).collect(), taken)
 }
 
 fn identifier(name: &Name, taken: &mut UniqueNames) -> Name {

@@ -7,19 +7,21 @@ mod inputs;
 mod names;
 mod statements;
 
-use exl_mappings::{Graph, UniqueNames};
+use exl_mappings::Composition;
 use exl_model::expr::Op;
 use exl_model::function::Unary;
-use exl_model::program::Program;
 
 pub use self::names::comment;
 use self::statements::Writer;
-use crate::flow::{self, Generator, Rules, Task};
-use crate::{File, Unsupported, narrowed, parts};
+use crate::cuts::statement_tgds;
+use crate::flow::{Generator, Rules, Task};
+use crate::support::all_supported;
+use crate::{File, Unsupported};
 
 static RULES: Rules = Rules {
     target: "vtl",
     plain: names::plain,
+    // VTL 2.1 has no trigonometry, and a series in its place would lose digits unseen.
     has: |op| !matches!(op, Op::Unary(Unary::Sin | Unary::Cos | Unary::Tan)),
 };
 
@@ -28,17 +30,13 @@ A missing value has no row. `x * 0 = 0` holds for a finite number only, and so d
 A check stops the run by casting its message to an integer.";
 
 /// The script, the structures of its inputs, and the inputs whose rows are in the program.
-pub fn program(program: &Program) -> Result<Vec<File>, Vec<Unsupported>> {
-    let program = &*narrowed(program);
-    let graph = Graph::new(program);
-    let composition = flow::compose(&graph);
-    let generator = Generator::new(&composition, &RULES);
-    let mut taken = taken_names(&generator);
-    let data_sets = inputs::data_sets(program, &mut taken);
+pub fn program(composition: &Composition) -> Result<Vec<File>, Vec<Unsupported>> {
+    let generator = Generator::new(composition, &RULES);
+    let (data_sets, taken) = inputs::data_sets(composition);
     let mut writer = Writer::new(taken, &data_sets);
     let mut sections: Vec<_> = data_sets.iter().map(|data_set| Ok(data_set.comment())).collect();
     sections.extend(generator.tasks().map(|task| text(&mut writer, &task?)));
-    let body = parts::all_supported(sections)?.join("\n");
+    let body = all_supported(sections)?.join("\n");
     let script = format!("{}\n{body}", comment(HEADING));
     Ok([File { name: "program.vtl".into(), text: script }]
         .into_iter()
@@ -46,30 +44,20 @@ pub fn program(program: &Program) -> Result<Vec<File>, Vec<Unsupported>> {
         .collect())
 }
 
-/// One cube's statements, or a source's description.
-pub fn statement(program: &Program, cube: &str) -> Result<String, Unsupported> {
-    let program = &*narrowed(program);
-    let graph = Graph::new(program);
-    let composition = flow::compose(&graph);
-    let generator = Generator::new(&composition, &RULES);
-    let mut taken = taken_names(&generator);
-    let data_sets = inputs::data_sets(program, &mut taken);
-    if let Some(data_set) = data_sets.iter().find(|data_set| data_set.input.relation == cube) {
-        return Ok(data_set.comment());
-    }
-    let mut writer = Writer::new(taken, &data_sets);
-    let tgds = parts::statement_tgds(&composition, cube);
-    let texts = tgds.iter().map(|tgd| text(&mut writer, &generator.task(tgd)?));
-    Ok(texts.collect::<Result<Vec<_>, _>>()?.join("\n"))
-}
-
-fn taken_names(generator: &Generator) -> UniqueNames {
-    let (composition, graph) = (generator.composition, generator.composition.graph);
-    let mut taken = UniqueNames::default();
-    for name in graph.ids().flat_map(|id| graph.names(id)).chain(composition.tgds.iter().map(|tgd| &tgd.target)) {
-        taken.reserve(name);
-    }
-    taken
+/// Each cube's statements, or a source's description.
+pub fn statements(composition: &Composition, cubes: &[&str]) -> Vec<Result<String, Unsupported>> {
+    let generator = Generator::new(composition, &RULES);
+    let (data_sets, taken) = inputs::data_sets(composition);
+    let statement = |cube: &&str| {
+        if let Some(data_set) = data_sets.iter().find(|data_set| data_set.input.relation == *cube) {
+            return Ok(data_set.comment());
+        }
+        let mut writer = Writer::new(taken.clone(), &data_sets);
+        let tgds = statement_tgds(composition, cube);
+        let texts = tgds.iter().map(|tgd| text(&mut writer, &generator.task(tgd)?));
+        Ok(texts.collect::<Result<Vec<_>, _>>()?.join("\n"))
+    };
+    cubes.iter().map(statement).collect()
 }
 
 fn text(writer: &mut Writer, task: &Task) -> Result<String, Unsupported> {

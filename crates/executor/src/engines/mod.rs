@@ -147,7 +147,7 @@ pub fn run(program: &Program, options: &Options, engine: &str, monitor: &Monitor
     let placement = Placement::new(&graph, engine)?;
     monitor.farm.set_engine(engine);
     let separates = |producer, consumer| placement.engine(producer) != placement.engine(consumer);
-    let composition = exl_compile::sql::compose(&graph, &separates);
+    let composition = exl_compile::compose(&graph, &separates);
     let (queues, jobs): (Vec<_>, Vec<_>) = BACKENDS.iter().map(|_| std::sync::mpsc::channel()).unzip();
     let mut dispatcher = Dispatcher::new(&composition, &placement, monitor, queues);
     dispatcher.advance(Vec::new(), &[]);

@@ -15,7 +15,8 @@ use exl_model::schema::Dims;
 use rustc_hash::FxHashMap;
 
 use self::terms::{Key, Term, Variables};
-use self::text::{Binding, Formula};
+use self::text::Formula;
+use crate::Binding;
 use crate::composition::{Composition, Tgd};
 
 pub fn tgd(composition: &Composition, tgd: &Tgd) -> String {

@@ -1,13 +1,14 @@
 //! The formulas of arithmetic, conditions and series operators.
 
 use exl_model::condition::Condition;
-use exl_model::expr::{Series, Term};
+use exl_model::expr::{Applied, Series, Term, fold};
 use exl_model::function::{Binary, Unary};
 use exl_model::names::quoted;
 use exl_model::schema::Member;
 
 use super::terms::{Key, Variables};
-use super::text::{Binding, Formula};
+use super::text::Formula;
+use crate::Binding;
 
 pub fn unary(function: Unary, operand: Formula) -> Formula {
     match function {
@@ -29,20 +30,11 @@ pub fn binary(function: Binary, left: Formula, right: Formula) -> Formula {
 }
 
 pub fn postfix(formula: &[Term], operands: &[Formula]) -> Formula {
-    let mut stack = Vec::new();
-    for term in formula {
-        let mut pop = || stack.pop().expect("a checked formula has its operands");
-        let value = match *term {
-            Term::Operand(operand) => operands[operand].clone(),
-            Term::Negate => unary(Unary::Negate, pop()),
-            Term::Binary(function) => {
-                let right = pop();
-                binary(function, pop(), right)
-            }
-        };
-        stack.push(value);
-    }
-    stack.pop().expect("a checked formula has a value")
+    fold(formula, |applied| match applied {
+        Applied::Operand(position) => operands[position].clone(),
+        Applied::Unary(function, operand) => unary(function, operand),
+        Applied::Binary(function, left, right) => binary(function, left, right),
+    })
 }
 
 pub fn condition(test: &Condition, operands: &[Formula], key: &Key, variables: &mut Variables) -> Formula {

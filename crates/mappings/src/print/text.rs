@@ -3,20 +3,9 @@
 use std::collections::LinkedList;
 use std::fmt;
 
-/// How tightly a formula holds together, loosest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Binding {
-    If,
-    Or,
-    And,
-    Not,
-    Comparison,
-    Sum,
-    Product,
-    Negation,
-    Power,
-    Atom,
-}
+use exl_model::report::number;
+
+use crate::Binding;
 
 #[derive(Clone, Debug)]
 pub struct Formula {
@@ -34,9 +23,7 @@ impl Formula {
     }
 
     pub fn number(value: f64) -> Formula {
-        let is_moderate = value == 0.0 || (1e-5..1e16).contains(&value.abs());
-        let text = if is_moderate { value.to_string() } else { format!("{value:e}") };
-        Formula::new(text, if value.is_sign_negative() { Binding::Negation } else { Binding::Atom })
+        Formula::new(number(value), if value.is_sign_negative() { Binding::Negation } else { Binding::Atom })
     }
 
     pub fn call(function: &str, arguments: impl IntoIterator<Item = Formula>) -> Formula {

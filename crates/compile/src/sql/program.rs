@@ -2,35 +2,26 @@
 
 use std::fmt::Write;
 
-use exl_mappings::{Graph, Reason, Tgd};
-use exl_model::program::{Definition, Program};
+use exl_mappings::{Composition, Reason, Tgd};
+use exl_model::program::Declared;
 use exl_model::schema::{DimType, Dims};
-use exl_model::source::{self, Source, ValuesRow};
+use exl_model::source::{self, ValuesRow};
 use rustc_hash::FxHashSet;
 
 use super::arithmetic::Value;
 use super::dialect::Dialect;
-use super::generator::{Generator, compose};
+use super::generator::Generator;
 use super::guard::Guard;
 use super::names::comment;
-use crate::{Unsupported, narrowed, parts};
+use crate::cuts::statement_tgds;
+use crate::inputs::{input_note, literal_rows};
+use crate::notes::{documentation_in, tgd_note};
+use crate::support::all_supported;
+use crate::{File, Unsupported};
 
-pub fn script(program: &Program, dialect: &'static Dialect) -> Result<String, Vec<Unsupported>> {
-    let program = &*narrowed(program);
-    let graph = Graph::new(program);
-    let composition = compose(&graph, &|_, _| false);
-    let generator = Generator::new(&composition, dialect);
-
-    let mut sections = Vec::new();
-    for cube in &program.cubes {
-        if let Definition::Source(source) = &cube.definition {
-            sections.push(Ok(input(dialect, &cube.name, cube.documentation.as_deref(), source)));
-        }
-    }
-    for mapping in &program.mappings {
-        let relation = generator.mapping_relation(&mapping.name);
-        sections.push(Ok(input(dialect, relation, mapping.documentation.as_deref(), &mapping.source)));
-    }
+pub fn program(composition: &Composition, dialect: &'static Dialect) -> Result<File, Vec<Unsupported>> {
+    let (program, generator) = (composition.graph.program, Generator::new(composition, dialect));
+    let mut sections = Vec::from_iter(program.sources().map(|declared| Ok(input(&generator, declared))));
     let read: FxHashSet<_> = composition.tgds.iter().flat_map(|tgd| &tgd.sources).collect();
     let is_scratch = |tgd: &Tgd| *composition.reason(tgd) != Reason::Result;
     for tgd in &composition.tgds {
@@ -42,7 +33,7 @@ pub fn script(program: &Program, dialect: &'static Dialect) -> Result<String, Ve
     let scratch = composition.tgds.iter().filter(|tgd| is_scratch(tgd));
     sections.push(Ok(scratch.map(|tgd| format!("DROP TABLE {};\n", dialect.table(&tgd.target))).collect()));
 
-    let body = parts::all_supported(sections)?.join("\n");
+    let body = all_supported(sections)?.join("\n");
     let helpers: String = dialect.helpers(&body).iter().map(|helper| format!("{helper};\n\n")).collect();
     let (begin, commit) = if dialect.has_keys_and_transactions { ("BEGIN;\n\n", "\nCOMMIT;\n") } else { ("", "") };
     let heading = comment(&format!(
@@ -50,35 +41,28 @@ pub fn script(program: &Program, dialect: &'static Dialect) -> Result<String, Ve
          A year is an integer, and any other period is the date of its first day. A missing value has no row.",
         dialect.name, dialect.command
     ));
-    Ok(format!("{heading}\n{begin}{helpers}{body}{commit}"))
+    Ok(File { name: "program.sql".into(), text: format!("{heading}\n{begin}{helpers}{body}{commit}") })
 }
 
-/// Each cube's statement. Where its tgd is too large for one, the statements that it is split into.
-pub fn statements(program: &Program, cubes: &[&str], dialect: &'static Dialect) -> Vec<Result<String, Unsupported>> {
-    let program = &*narrowed(program);
-    let graph = Graph::new(program);
-    let composition = compose(&graph, &|_, _| false);
-    let generator = Generator::new(&composition, dialect);
+pub fn statements(
+    composition: &Composition,
+    cubes: &[&str],
+    dialect: &'static Dialect,
+) -> Vec<Result<String, Unsupported>> {
+    let generator = Generator::new(composition, dialect);
     let statement = |cube: &&str| {
-        let Some(listed) = graph.listed(cube) else { return Ok(String::new()) };
-        if let Definition::Source(source) = &listed.definition {
-            return Ok(input(dialect, cube, listed.documentation.as_deref(), source));
+        let Some(listed) = composition.graph.listed(cube) else { return Ok(String::new()) };
+        if let Some(declared) = listed.declared() {
+            return Ok(input(&generator, declared));
         }
         let text = |tgd: &Tgd| step(&generator, tgd, tgd.target != *cube, false);
-        Ok(parts::statement_tgds(&composition, cube).iter().map(text).collect::<Result<Vec<_>, _>>()?.join("\n"))
+        Ok(statement_tgds(composition, cube).iter().map(text).collect::<Result<Vec<_>, _>>()?.join("\n"))
     };
     cubes.iter().map(statement).collect()
 }
 
-pub fn statement(program: &Program, cube: &str, dialect: &'static Dialect) -> Result<String, Unsupported> {
-    statements(program, &[cube], dialect).remove(0)
-}
-
-/// The statements of a program's first assertion, after those of all its tgds.
-pub fn assertion(program: &Program, dialect: &'static Dialect) -> Result<String, Unsupported> {
-    let graph = Graph::new(program);
-    let composition = compose(&graph, &|_, _| false);
-    let generator = Generator::new(&composition, dialect);
+pub fn assertion(composition: &Composition, dialect: &'static Dialect) -> Result<String, Unsupported> {
+    let generator = Generator::new(composition, dialect);
     let operands = composition.tgds.iter().map(|tgd| step(&generator, tgd, true, false));
     let own = generator.assertion(0).map(|own| guards(&own));
     Ok(operands.chain([own]).collect::<Result<Vec<_>, _>>()?.join("\n"))
@@ -91,14 +75,9 @@ fn step(generator: &Generator, tgd: &Tgd, is_scratch: bool, shows_tgd: bool) -> 
     if !text.is_empty() {
         text.push('\n');
     }
-    let graph = composition.graph;
-    let documentation = |name: &str| graph.listed(name).and_then(|cube| cube.documentation.as_deref());
-    text += &comment(documentation(&tgd.target).unwrap_or_default());
-    for name in tgd.nodes.iter().filter(|id| **id != tgd.root).flat_map(|id| graph.names(*id)) {
-        text += &documentation(name).map(|words| comment(&format!("{name}: {words}"))).unwrap_or_default();
-    }
+    text.extend(documentation_in(composition.graph, tgd).iter().map(|words| comment(words)));
     if shows_tgd {
-        text += &comment(&parts::tgd_note(composition, tgd));
+        text += &comment(&tgd_note(composition, tgd));
     }
     let create = if is_scratch { dialect.create_scratch } else { "CREATE TABLE" };
     let _ = writeln!(text, "{create} {}{} AS\n{};", dialect.table(&tgd.target), dialect.storage, step.query);
@@ -111,12 +90,13 @@ fn guards(guards: &[Guard]) -> String {
 }
 
 /// A source's table. The script fills one whose rows are all in the program, and the user any other.
-fn input(dialect: &Dialect, name: &str, documentation: Option<&str>, source: &Source) -> String {
+fn input(generator: &Generator, Declared { name, documentation, source, is_mapping, .. }: Declared) -> String {
+    let (dialect, name) = (generator.dialect, if is_mapping { generator.mapping_relation(name) } else { name });
     let Some(structure) = &source.structure else { return String::new() };
-    let rows = parts::literal_rows(source);
-    let mut text = comment(documentation.unwrap_or_default());
+    let rows = literal_rows(source);
+    let mut text = comment(documentation);
     if rows.is_none() {
-        text += &comment(&parts::input_note(source));
+        text += &comment(&input_note(source));
     }
     let (table, dims) = (dialect.table(name), structure.dims());
     let mut columns = dialect.column_definitions(&dims, structure.measure.ty);
