@@ -1,5 +1,6 @@
 //! Which indicator a column of numbers holds: by the user's word, or by its name.
 
+use exl_data::census::Census;
 use exl_model::lake::LakeSettings;
 use rustc_hash::FxHashMap;
 
@@ -87,16 +88,16 @@ impl Measures {
         fitting.max_by_key(|(fit, _)| *fit).map(|(_, rule)| rule)
     }
 
-    /// A path in nested JSON is also known by its last key.
-    fn named(&self, heading: &str, is_nested: bool) -> Option<IndicatorId> {
-        let last_key = heading.rsplit('.').next().filter(|_| is_nested);
-        [heading].into_iter().chain(last_key).find_map(|name| *self.by_name.get(&squashed(name))?)
+    fn named(&self, file: &str, heading: &str, is_nested: bool) -> Option<IndicatorId> {
+        [heading, short_name(file, heading, is_nested)]
+            .into_iter()
+            .find_map(|name| *self.by_name.get(&squashed(name))?)
     }
 
     pub fn role(&self, file: &str, heading: &str, is_nested: bool) -> Role {
         match self.rule(file, heading) {
             Some(Rule { indicator: None, .. }) => Role::Ignored,
-            None if self.named(heading, is_nested).is_none() => Role::Open,
+            None if self.named(file, heading, is_nested).is_none() => Role::Open,
             _ => Role::Measure,
         }
     }
@@ -105,8 +106,9 @@ impl Measures {
     pub fn indicators(&self, file: &str, profile: &Profile) -> Vec<Option<IndicatorId>> {
         let headings = || profile.measures.iter().map(|measure| &profile.headings[measure.column]);
         let chosen = Vec::from_iter(headings().map(|heading| self.rule(file, heading)?.indicator));
-        let named =
-            |heading: &str| self.named(heading, profile.nesting.is_some()).filter(|&id| !chosen.contains(&Some(id)));
+        let named = |heading: &str| {
+            self.named(file, heading, profile.nesting.is_some()).filter(|&id| !chosen.contains(&Some(id)))
+        };
         headings().zip(&chosen).map(|(heading, chosen)| chosen.or_else(|| named(heading))).collect()
     }
 
@@ -115,8 +117,7 @@ impl Measures {
         let mut scored = vec![];
         for &column in &profile.numeric {
             let heading = &profile.headings[column];
-            let heading =
-                Spelling::new(heading.rsplit('.').next().filter(|_| profile.nesting.is_some()).unwrap_or(heading));
+            let heading = Spelling::new(short_name(file, heading, profile.nesting.is_some()));
             let scores = graph.indicators.iter().enumerate().flat_map(|(id, indicator)| {
                 let names = [&indicator.name].into_iter().chain(&indicator.labels);
                 let heading = &heading;
@@ -144,6 +145,16 @@ impl Measures {
         let idle = self.rules.iter().filter(|rule| !tables.iter().any(|table| applies(rule, table)));
         idle.map(|rule| rule.key.as_str()).collect()
     }
+}
+
+/// A path in nested JSON is also known by its last key, and the cells of a wide table by the name of their file.
+fn short_name<'a>(file: &'a str, heading: &'a str, is_nested: bool) -> &'a str {
+    let name = match heading {
+        _ if is_nested => heading.rsplit('.').next(),
+        Census::CELLS => file.rsplit('/').next().and_then(|name| name.split('.').next()),
+        _ => None,
+    };
+    name.unwrap_or(heading)
 }
 
 fn squashed(name: &str) -> String {

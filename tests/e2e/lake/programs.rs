@@ -1,6 +1,6 @@
 //! The programs that `--emit` writes check and run as they stand.
 
-use super::{computed, lake};
+use super::{computed, lake, solutions};
 
 #[test]
 fn spellings_are_joined_and_what_is_unmatched_is_named() {
@@ -88,4 +88,37 @@ fn programs_fit_beside_each_other_and_replace_only_their_own() {
     project.write("lake/a.csv", "c,births,deaths\nItalia,3,1\nFR,2,2\n");
     std::fs::remove_dir_all(project.path("reports")).unwrap();
     assert_eq!(computed(&project, "Growth", "Geo.Country"), ["FR,0", "IT,2"]);
+}
+
+#[test]
+fn a_wide_table_gives_the_indicator_that_its_file_is_named_after() {
+    let project = lake(&[
+        (
+            "births.csv",
+            "geo,updated,2019,2020,note\nItaly,2024-01-05,4,-,x\nFR,2024-01-05,\"1.5\",7,\nDE,2024-02-01,,1,\n",
+        ),
+        ("codes/deaths.csv", "geo,1011,2020\nIT,1,2\n"),
+    ]);
+    let rows = ["DE,2020,1", "FR,2019,1.5", "FR,2020,7", "IT,2019,4"];
+    assert_eq!(computed(&project, "Births", "Geo.Country,Time.Year"), rows);
+    assert_eq!(computed(&project, "Births", "Geo.Country"), ["DE,1", "FR,8.5", "IT,4"]);
+    assert!(solutions(&project, "Births", "Time.Day").is_empty());
+    assert!(solutions(&project, "Deaths", "Geo.Country").is_empty());
+}
+
+#[test]
+fn a_wide_table_may_have_totals_flags_and_measures_of_its_own() {
+    let project = lake(&[
+        ("a.csv", "city,deaths,2020-Q1,2020-Q2,2020\nRome,9,10,20,15\nLa Spezia,1,60,,60\n"),
+        ("low.tsv", "sex,geo\\TIME_PERIOD\t2019 \t2020 \nF,IT\t3 p\t: \nM,IT\t2 \t5 e\n"),
+        ("x/births 2020.csv", "geo,UNIT_MULT,2020\nIT,3,2\nFR,0,5\n"),
+    ]);
+    let suggested = r#""x/births 2020.csv:(cells)" = "Births""#;
+    assert!(project.succeeds(&["lake", "index"]).stdout.contains(suggested));
+    project.write("exl.toml", format!("{}[lake.measures]\n\"a.csv:(cells)\" = \"Age\"\n{suggested}", super::SETTINGS));
+    assert_eq!(computed(&project, "Age", "Geo.Country,Time.Year"), ["IT,2020,30"]);
+    assert!(project.read("main.exl").contains("the periods of other frequencies"));
+    assert_eq!(computed(&project, "Deaths", "Geo.Country"), ["IT,10"]);
+    assert_eq!(computed(&project, "Low", "Geo.Country,Time.Year"), ["IT,2019,2", "IT,2020,5"]);
+    assert_eq!(computed(&project, "Births", "Time.Year"), ["2020,2005"]);
 }

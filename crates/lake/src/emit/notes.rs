@@ -35,7 +35,8 @@ impl Writer<'_> {
     pub(super) fn note_unmatched(&mut self, source: &Source, column: &LevelColumn) {
         let complaint = format!("that are unmatched in {}", self.lake.graph.levels[column.level].full_name());
         self.leave_out(source, column.column, &complaint, &column.unmatched, column.unmatched_count);
-        if column.has_other_periods {
+        let are_headings = source.profile.periods_column() == Some(column.column);
+        if column.has_other_periods || are_headings && source.profile.options.skip_other_periods {
             let (file, heading) = (&source.file, &source.profile.headings[column.column]);
             self.note(format!("Left out of {file}: the periods of other frequencies in \"{heading}\"."));
         }

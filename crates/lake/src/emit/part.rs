@@ -47,12 +47,13 @@ impl<'a> Writer<'a> {
         self.note_merged(source, part);
         self.note_last_line(source);
         let stem = format!("{}_{}", text::identifier(&indicator.name), text::short_name(&source.file));
-        let declaration = self.declaration(&stem, source, part, &keys);
+        let unasked = self.unasked_periods(part, source);
+        let declaration = self.declaration(&stem, source, part, &Vec::from_iter(keys.iter().chain(&unasked)));
         let mut statements: String = self.program.notes[noted..].iter().map(|note| text::comment("//", note)).collect();
 
         // Without an aggregation function no two rows that are kept share a key, so any function would do.
         let aggregate = indicator.aggregate.clone().unwrap_or(Aggregate::Max);
-        let is_grouped = keys.iter().any(|key| key.grouped.is_some());
+        let is_grouped = unasked.is_some() || keys.iter().any(|key| key.grouped.is_some());
         let may_repeat = part.merges || keys.iter().any(|key| key.needs_filter) || aggregate == Aggregate::Count;
         let mut declare = |suffix: &str, combine: Aggregate| {
             let name = written(&self.new_name(Namespace::Cube, &format!("{stem}{suffix}"))).into_owned();
@@ -99,6 +100,16 @@ impl<'a> Writer<'a> {
         part.columns.iter().zip(&query.levels).map(key).collect()
     }
 
+    /// A wide table's cells can be declared only with their periods, even if the query has no time.
+    fn unasked_periods(&mut self, part: &Part, source: &'a Source) -> Option<Key<'a>> {
+        let levels = &source.profile.levels;
+        let position = levels.iter().position(|level| Some(level.column) == source.profile.periods_column())?;
+        let column = Some(&levels[position]).filter(|_| !part.columns.contains(&position))?;
+        let ty = DimType::Time(self.lake.graph.levels[column.level].frequency?);
+        let dimension = Dimension::new(self.dimension(column.level), ty);
+        Some(Key { column, dimension, grouped: None, needs_filter: false })
+    }
+
     /// The expression that gives a column's member of the level `to`, and whether it lacks one for some rows.
     fn member_of(
         &mut self,
@@ -135,7 +146,7 @@ impl<'a> Writer<'a> {
     }
 
     /// All that follows a cube's name, in two pieces: before its `combine`, and after.
-    fn declaration(&mut self, stem: &str, source: &Source, part: &Part, keys: &[Key<'_>]) -> (String, String) {
+    fn declaration(&mut self, stem: &str, source: &Source, part: &Part, keys: &[&Key<'_>]) -> (String, String) {
         let (profile, measure) = (&source.profile, &source.profile.measures[part.measure]);
         let mut from = text::path(&self.lake.folder.join(&source.file), self.destination.folder);
         let mut options = profile.options.clone();
@@ -174,6 +185,9 @@ impl<'a> Writer<'a> {
 
 /// By its heading, where that is enough to find it and can be written.
 fn column(profile: &Profile, position: usize) -> Column {
+    if let Some(periods) = profile.periods_column().filter(|periods| position >= *periods) {
+        return if position == periods { Column::Headings } else { Column::Implied };
+    }
     let heading = &profile.headings[position];
     let is_unique = profile.headings.iter().filter(|other| *other == heading).count() == 1;
     let is_plain =

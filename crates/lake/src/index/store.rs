@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 /// A file that starts otherwise is made again. Another release may read data differently, so its number counts too.
-const SIGNATURE: &str = concat!("exl lake 1 ", env!("CARGO_PKG_VERSION"), "\n");
+const SIGNATURE: &str = concat!("exl lake 2 ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// What tells that a file has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

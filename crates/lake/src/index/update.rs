@@ -94,11 +94,14 @@ impl Index {
         let interest = InFile { index: self, lookup, file: &file.name };
         let data = DataFile { path: Some(file.path.clone()), name: file.name.clone() };
         let profiler = Profiler { graph: &self.graph, lookup, threshold: self.threshold };
-        let profile = |census: census::Census| {
-            let is_nested = census.nesting.is_some();
-            profiler.profile(census, |heading| self.measures.role(&file.name, heading, is_nested))
-        };
-        Ok(census::take(&data, &self.options.of(&file.name), &interest, read)?.into_iter().map(profile).collect())
+        let mut profiles = vec![];
+        for mut census in census::take(&data, &self.options.of(&file.name), &interest, read)? {
+            let (is_nested, long) = (census.nesting.is_some(), census.take_long());
+            let role = |heading: &str| self.measures.role(&file.name, heading, is_nested);
+            profiles.push(profiler.profile(census, false, role));
+            profiles.extend(long.map(|census| profiler.profile(census, true, role)));
+        }
+        Ok(profiles)
     }
 
     fn remove_all_but(&self, entries: &[Entry]) -> Result<(), Error> {

@@ -19,7 +19,12 @@ type Matches = Vec<(usize, i32)>;
 type Refusal = (LevelId, String);
 
 impl Profiler<'_> {
-    pub(super) fn level_columns(&self, census: &Census, notes: &mut Vec<String>) -> Vec<(LevelColumn, Coded)> {
+    pub(super) fn level_columns(
+        &self,
+        census: &Census,
+        is_wide: bool,
+        notes: &mut Vec<String>,
+    ) -> Vec<(LevelColumn, Coded)> {
         let (mut found, mut refused) = (vec![], vec![]);
         for (position, column) in census.columns.iter().enumerate() {
             let Some(keys) = &column.keys else { continue };
@@ -28,6 +33,9 @@ impl Profiler<'_> {
                 Err((level, cause)) => refused.push((level, format!("\"{}\" is not used: {cause}", column.heading))),
             }
         }
+        // A date beside a wide table's cells, such as that of their last update, is not their time.
+        let is_time = |column: &LevelColumn| self.graph.levels[column.level].frequency.is_some();
+        found.retain(|(column, _)| !is_wide || is_time(column) == (column.column + 2 == census.columns.len()));
         found.sort_by_key(|(column, _)| (column.level, Reverse(column.matched_rows)));
         found.dedup_by_key(|(column, _)| column.level);
         found.sort_by_key(|(column, _)| column.column);

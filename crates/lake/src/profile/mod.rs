@@ -28,6 +28,8 @@ pub struct Profile {
     pub notes: Vec<String>,
     pub options: ReadOptions,
     pub nesting: Option<Nesting>,
+    /// Whether its rows are the cells of a wide table.
+    is_wide: bool,
 }
 
 /// What a column's name and the settings say about it.
@@ -67,10 +69,10 @@ pub struct Profiler<'a> {
 
 impl Profiler<'_> {
     /// Gives the compressed keys too.
-    pub fn profile(&self, census: Census, role: impl Fn(&str) -> Role) -> (Profile, Vec<u8>) {
+    pub fn profile(&self, census: Census, is_wide: bool, role: impl Fn(&str) -> Role) -> (Profile, Vec<u8>) {
         let headings = Vec::from_iter(census.columns.iter().map(|column| column.heading.clone()));
         let mut notes = vec![];
-        let (levels, coded): (Vec<_>, Vec<_>) = self.level_columns(&census, &mut notes).into_iter().unzip();
+        let (levels, coded): (Vec<_>, Vec<_>) = self.level_columns(&census, is_wide, &mut notes).into_iter().unzip();
         let mut profile = Profile {
             rows: census.rows as u64,
             roles: headings.iter().map(|heading| role(heading)).collect(),
@@ -81,12 +83,22 @@ impl Profiler<'_> {
             notes,
             options: census.options,
             nesting: census.nesting,
+            is_wide,
         };
+        // SDMX gives each value's unit as a power of ten.
+        if let [column] = matching_columns("UNIT_MULT", &profile.headings)[..]
+            && profile.nesting.is_none()
+            && profile.roles[column] == Role::Open
+            && !profile.is_level(column)
+            && census.columns[column].numbers.as_ref().is_ok_and(|numbers| numbers.markers.is_empty())
+        {
+            profile.options.scale.get_or_insert_with(|| profile.headings[column].clone());
+        }
+        let lacks_time = profile.periods_column().is_some_and(|periods| !profile.is_level(periods));
         let mut presence = vec![];
         for (column, found) in census.columns.into_iter().enumerate() {
-            let is_level = profile.levels.iter().any(|level| level.column == column);
             // A number that belongs to an outer record would be counted once for each element.
-            if is_level || profile.is_inherited(column) {
+            if lacks_time || profile.is_level(column) || profile.is_inherited(column) {
                 continue;
             }
             let numbers = found.numbers.and_then(|numbers| match found.short_line {
@@ -102,16 +114,9 @@ impl Profiler<'_> {
                 (Role::Measure, Err(cause)) => {
                     profile.notes.push(format!("\"{}\" is not used: {cause}", found.heading))
                 }
-                (Role::Open, Ok(numbers)) if numbers.markers.is_empty() => profile.numeric.push(column),
+                (Role::Open, Ok(numbers)) if numbers.markers.is_empty() || is_wide => profile.numeric.push(column),
                 (Role::Open | Role::Ignored, _) => {}
             }
-        }
-        // SDMX gives each value's unit as a power of ten.
-        if let [column] = matching_columns("UNIT_MULT", &profile.headings)[..]
-            && profile.nesting.is_none()
-            && profile.numeric.contains(&column)
-        {
-            profile.options.scale.get_or_insert_with(|| profile.headings[column].clone());
         }
         let keys = if presence.is_empty() { vec![] } else { keys::compressed(coded, &presence) };
         (profile, keys)
@@ -119,8 +124,18 @@ impl Profiler<'_> {
 }
 
 impl Profile {
-    /// Whether a column of nested JSON belongs to something that holds the rows, rather than to each row.
-    pub fn is_inherited(&self, column: usize) -> bool {
-        self.nesting.as_ref().is_some_and(|nesting| nesting.leaves[column].depth < nesting.arrays.len())
+    /// In a wide table, the column that stands for its headings. The next one stands for the cells under them.
+    pub fn periods_column(&self) -> Option<usize> {
+        self.is_wide.then(|| self.headings.len() - 2)
+    }
+
+    fn is_level(&self, column: usize) -> bool {
+        self.levels.iter().any(|level| level.column == column)
+    }
+
+    /// Whether a column belongs to something that holds the rows, rather than to each row.
+    fn is_inherited(&self, column: usize) -> bool {
+        let in_json = self.nesting.as_ref().is_some_and(|nesting| nesting.leaves[column].depth < nesting.arrays.len());
+        in_json || self.periods_column().is_some_and(|periods| column < periods)
     }
 }

@@ -6,6 +6,7 @@
 mod keys;
 mod numbers;
 mod pass;
+mod wide;
 
 use exl_model::source::ReadOptions;
 use exl_model::wrangle::{Extent, FileSource, Type};
@@ -42,6 +43,7 @@ pub struct Census {
     pub options: ReadOptions,
     /// `None` unless the file is nested JSON.
     pub nesting: Option<Nesting>,
+    wide: Option<wide::Wide>,
 }
 
 pub struct Column {

@@ -22,7 +22,13 @@ pub struct Numbers {
     pub is_decorated: bool,
 }
 
-#[derive(Default)]
+impl Numbers {
+    pub(super) fn without_rows(&self) -> Numbers {
+        Numbers { present: vec![], markers: self.markers.clone(), is_decorated: self.is_decorated }
+    }
+}
+
+#[derive(Clone, Default)]
 pub struct Tally {
     present: Vec<bool>,
     pub numbers: usize,

@@ -8,6 +8,7 @@ use exl_model::source::{Header, Lines, ReadOptions};
 
 use super::keys::{self, Keys, is_missing};
 use super::numbers::{Tally, is_number};
+use super::wide::{Periods, Wide};
 use super::{Census, Column, Interest};
 use crate::formats::{Grid, Opened, Scratch};
 use crate::read::cells::Markers;
@@ -45,6 +46,7 @@ struct Pass<'a> {
     pattern: Option<DatePattern>,
     interest: &'a dyn Interest,
     columns: Vec<Shared>,
+    periods: Option<Periods>,
 }
 
 /// What all threads know of a column.
@@ -95,7 +97,9 @@ impl<'a> Pass<'a> {
             answers: Default::default(),
         };
         let columns = opened.headings.names.iter().enumerate().map(shared).collect();
-        let pass = Pass { origin, pattern: date_pattern(options)?, interest, columns };
+        let pattern = date_pattern(options)?;
+        let periods = opened.format.and_then(|_| Periods::of(&opened.headings, options, pattern.as_ref()));
+        let pass = Pass { origin, pattern, interest, columns, periods };
         let mut total = Seen::default();
         total.columns.resize_with(pass.columns.len(), Default::default);
         parallel::ordered(
@@ -140,7 +144,8 @@ impl<'a> Pass<'a> {
         let shared = &self.columns[column];
         let cells = || (0..grid.len()).map(|row| grid.cell(row, column));
         let texts = || cells().map(|cell| keys::text_of(cell, &self.origin));
-        let tally = Tally::of(cells(), &self.origin, shared.is_measure);
+        let is_period = self.periods.as_ref().is_some_and(|periods| periods.columns.binary_search(&column).is_ok());
+        let tally = Tally::of(cells(), &self.origin, shared.is_measure || is_period);
         let may_have_keys = || {
             tally.has_others()
                 || 2 * tally.likely_periods >= tally.numbers
@@ -168,7 +173,16 @@ impl<'a> Pass<'a> {
             && shared.dictionary.texts_from(0).iter().any(is_key)
     }
 
-    fn finish(self, total: Seen, options: &ReadOptions) -> Census {
+    fn finish(mut self, total: Seen, options: &ReadOptions) -> Census {
+        let short_line =
+            |position: usize| total.short_rows.iter().find(|(width, _)| *width <= position).map(|(_, line)| *line);
+        let wide = self.periods.take().map(|periods| {
+            let mut tally = Tally::default();
+            periods.columns.iter().for_each(|&column| tally.add(total.columns[column].0.clone()));
+            let numbers = tally.finish(&self.origin, options.decimal);
+            let short_line = periods.columns.last().copied().and_then(short_line);
+            Wide { periods, cells: Column { heading: Census::CELLS.into(), keys: None, numbers, short_line } }
+        });
         let column = |(position, (shared, (tally, codes))): (usize, (&Shared, (Tally, Vec<u32>)))| {
             let is_coded = codes.len() == total.rows && !shared.has_too_many_texts.load(Ordering::Relaxed);
             Column {
@@ -179,11 +193,11 @@ impl<'a> Pass<'a> {
                     pattern: self.pattern.clone(),
                 }),
                 numbers: tally.finish(&self.origin, options.decimal),
-                short_line: total.short_rows.iter().find(|(width, _)| *width <= position).map(|(_, line)| *line),
+                short_line: short_line(position),
             }
         };
         let columns = self.columns.iter().zip(total.columns).enumerate().map(column).collect();
-        Census { rows: total.rows, columns, options: options.clone(), nesting: None }
+        Census { rows: total.rows, columns, options: options.clone(), nesting: None, wide }
     }
 }
 
