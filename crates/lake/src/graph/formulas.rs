@@ -4,7 +4,9 @@ use exl_model::diagnostic::Code;
 use exl_model::expr::Aggregate;
 use exl_model::names;
 
-use super::statements::{Node, NodeKind, Property, Statement, Statements};
+use super::nodes::{Node, NodeKind};
+use super::statements::{Statement, Statements};
+use super::vocabulary::Property;
 use super::{Indicator, IndicatorId};
 use crate::formula::{Formula, Function};
 
@@ -32,7 +34,7 @@ pub fn indicators(statements: &Statements) -> Vec<Indicator> {
         let is_repeated = name == statements.name(earlier.subject);
         if is_repeated {
             let message = format!("there are two indicators called `{name}`, with different prefixes");
-            statements.error(later.place.max(earlier.place), Code::DuplicateDefinition, message);
+            statements.error(later.line.max(earlier.line), Code::DuplicateDefinition, message);
         }
         is_repeated
     });
@@ -45,7 +47,7 @@ pub fn indicators(statements: &Statements) -> Vec<Indicator> {
             comment: texts(Property::Comment).next().map(ToString::to_string),
             aggregate: aggregate(statements, first.subject),
             formulas: statements.about(first.subject, Property::Formula).filter_map(formula).collect(),
-            place: first.place,
+            place: statements.place(first.line),
         }
     };
     declared.iter().map(indicator).collect()
@@ -58,7 +60,7 @@ fn aggregate(statements: &Statements, indicator: Node) -> Option<Aggregate> {
     if found.is_none() {
         let known = names::listed(AGGREGATES[..5].iter().map(|known| format!("`{}`", known.0)), "or");
         let message = format!("`{name}` is not {known}, so `{}` is never rolled up", statements.name(indicator));
-        statements.warn(link.place, Code::UnknownName, message);
+        statements.warn(link.line, Code::UnknownName, message);
     }
     found.map(|known| known.1)
 }
@@ -72,7 +74,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn refuse<T>(&self, statement: &Statement, message: String) -> Option<T> {
-        self.statements.error(statement.place, Code::BadArgument, message);
+        self.statements.error(statement.line, Code::BadArgument, message);
         None
     }
 
@@ -106,13 +108,13 @@ impl Reader<'_> {
             Some(_) => {
                 let message =
                     format!("the indicator `{name}` is declared with another prefix, and is taken to be meant");
-                statements.warn(link.place, Code::UnknownName, message);
+                statements.warn(link.line, Code::UnknownName, message);
             }
             None => {
                 let known = self.declared.iter().map(|first| statements.name(first.subject).as_str());
                 let hint = names::nearest(name, known).map(|near| format!("; did you mean `{near}`?"));
                 let message = format!("`{name}` is not declared as an indicator{}", hint.unwrap_or_default());
-                statements.error(link.place, Code::UnknownName, message);
+                statements.error(link.line, Code::UnknownName, message);
             }
         }
         found
@@ -123,7 +125,7 @@ impl Reader<'_> {
         let Some(&(_, function)) = Function::NAMED.iter().find(|known| known.0.eq_ignore_ascii_case(name)) else {
             let known = names::listed(Function::NAMED.map(|known| format!("`{}`", known.0)), "or");
             statements.warn(
-                link.place,
+                link.line,
                 Code::UnknownName,
                 format!("`{name}` is not {known}, so the formula is not used"),
             );

@@ -7,7 +7,9 @@ use exl_model::period::Frequency;
 use exl_model::{Name, names};
 use rustc_hash::FxHashMap;
 
-use super::statements::{Node, Property, Statement, Statements};
+use super::nodes::Node;
+use super::statements::{Statement, Statements};
+use super::vocabulary::Property;
 use super::{Graph, Level, LevelId, NO_MEMBER, folded};
 
 const TIME: &str = "Time";
@@ -18,7 +20,8 @@ struct Builder<'a> {
     level_ids: FxHashMap<Node, LevelId>,
     /// For each level, the nodes of its members.
     nodes: Vec<Vec<Node>>,
-    member_ids: FxHashMap<Node, (LevelId, u32)>,
+    /// For each node that is a member, its level and its position there.
+    member_ids: Vec<Option<(LevelId, u32)>>,
 }
 
 pub fn levels(statements: &Statements) -> Vec<Level> {
@@ -28,8 +31,8 @@ pub fn levels(statements: &Statements) -> Vec<Level> {
         Level { dimension: TIME.into(), name, frequency: Some(frequency), ..Level::default() }
     };
     let graph = Graph { levels: Frequency::ALL.map(of_time).into(), ..Graph::default() };
-    let mut builder =
-        Builder { statements, graph, level_ids: FxHashMap::default(), nodes: vec![], member_ids: FxHashMap::default() };
+    let member_ids = vec![None; statements.node_count()];
+    let mut builder = Builder { statements, graph, level_ids: FxHashMap::default(), nodes: vec![], member_ids };
     let levels = statements.subjects(&[Property::IsLevel, Property::InDimension]);
     levels.iter().for_each(|statement| builder.add_level(statement));
     builder.nodes.resize(builder.graph.levels.len(), vec![]);
@@ -51,7 +54,7 @@ impl Builder<'_> {
         let (statements, levels) = (self.statements, &mut self.graph.levels);
         let name = statements.name(first.subject).clone();
         let Some(link) = statements.only(first.subject, Property::InDimension, "dimension") else {
-            return statements.error(first.place, Code::BadArgument, format!("the level `{name}` lacks `inDimension`"));
+            return statements.error(first.line, Code::BadArgument, format!("the level `{name}` lacks `inDimension`"));
         };
         let mut dimension = statements.name(link.object).clone();
         if folded(&dimension) == folded(TIME) {
@@ -59,12 +62,12 @@ impl Builder<'_> {
         } else if statements.about(link.object, Property::IsDimension).next().is_none() {
             let known = statements.subjects(&[Property::IsDimension]);
             let message = unknown(statements, link.object, "dimension", known.iter().map(|first| first.subject));
-            statements.warn(link.place, Code::UnknownName, message);
+            statements.warn(link.line, Code::UnknownName, message);
         }
         let same = levels.iter().position(|level| level.dimension == dimension && folded(&level.name) == folded(&name));
         if same.is_some_and(|same| levels[same].frequency.is_none()) {
             let message = format!("there are two levels called `{dimension}.{name}`");
-            statements.error(first.place, Code::DuplicateDefinition, message);
+            statements.error(first.line, Code::DuplicateDefinition, message);
         }
         self.level_ids.insert(first.subject, same.unwrap_or(levels.len()));
         if same.is_none() {
@@ -75,11 +78,11 @@ impl Builder<'_> {
     fn add_member(&mut self, first: &Statement) {
         let (statements, name) = (self.statements, self.statements.name(first.subject));
         let Some(link) = statements.only(first.subject, Property::InLevel, "level") else {
-            return statements.error(first.place, Code::BadArgument, format!("the member `{name}` lacks `inLevel`"));
+            return statements.error(first.line, Code::BadArgument, format!("the member `{name}` lacks `inLevel`"));
         };
         let Some(level) = self.level(link) else { return };
         let members = &mut self.graph.levels[level].members;
-        self.member_ids.insert(first.subject, (level, members.len() as u32));
+        self.member_ids[first.subject as usize] = Some((level, members.len() as u32));
         if level >= Frequency::ALL.len() {
             members.push(name.clone());
             self.nodes[level].push(first.subject);
@@ -92,7 +95,7 @@ impl Builder<'_> {
         let is_reported = || self.statements.about(link.object, Property::IsLevel).next().is_some();
         if found.is_none() && !is_reported() {
             let message = unknown(self.statements, link.object, "level", self.level_ids.keys().copied());
-            self.statements.error(link.place, Code::UnknownName, message);
+            self.statements.error(link.line, Code::UnknownName, message);
         }
         found
     }
@@ -120,28 +123,29 @@ impl Builder<'_> {
             }
         };
         let message = format!("`{}` cannot roll up to `{}`: {reason}", finer.full_name(), coarser.full_name());
-        self.statements.error(link.place, code, message);
+        self.statements.error(link.line, code, message);
         None
     }
 
     fn link_members(&mut self, link: &Statement) {
         let statements = self.statements;
-        let Some(&(to, parent)) = self.member_ids.get(&link.object) else {
+        let Some((to, parent)) = self.member_ids[link.object as usize] else {
             let is_reported =
                 [Property::IsMember, Property::InLevel].map(|about| statements.about(link.object, about).count());
             if is_reported == [0, 0] {
-                let message = unknown(statements, link.object, "member", self.member_ids.keys().copied());
-                statements.error(link.place, Code::UnknownName, message);
+                let members = (0..).zip(&self.member_ids).filter_map(|(node, id)| id.and(Some(node)));
+                let message = unknown(statements, link.object, "member", members);
+                statements.error(link.line, Code::UnknownName, message);
             }
             return;
         };
-        let (from, member) = self.member_ids[&link.subject];
+        let (from, member) = self.member_ids[link.subject as usize].expect("only members are linked");
         let Some(rollup) = self.rollup(from, to, link) else { return };
         let earlier = std::mem::replace(&mut self.graph.levels[from].rollups[rollup].1[member as usize], parent);
         if earlier != NO_MEMBER {
             let [one, other] = [earlier, parent].map(|parent| &self.graph.levels[to].members[parent as usize]);
             let message = format!("`{}` rolls up to both `{one}` and `{other}`", statements.name(link.subject));
-            statements.error(link.place, Code::DuplicateDefinition, message);
+            statements.error(link.line, Code::DuplicateDefinition, message);
         }
     }
 
@@ -149,6 +153,7 @@ impl Builder<'_> {
     fn add_labels(&mut self, level: LevelId) {
         let (statements, nodes) = (self.statements, &self.nodes[level]);
         let mut owners: FxHashMap<Name, (Property, u32)> = FxHashMap::default();
+        owners.reserve(nodes.len());
         for property in [Property::InLevel, Property::Label, Property::AltLabel] {
             for (member, &node) in (0..).zip(nodes) {
                 for statement in statements.about(node, property) {
@@ -160,7 +165,7 @@ impl Builder<'_> {
                     if *rank == property && *owner != member && *owner != NO_MEMBER {
                         let [one, other] = [nodes[*owner as usize], node].map(|node| statements.name(node));
                         let message = format!("\"{text}\" could be `{one}` or `{other}`, so it matches neither");
-                        statements.warn(statement.place, Code::DuplicateDefinition, message);
+                        statements.warn(statement.line, Code::DuplicateDefinition, message);
                         *owner = NO_MEMBER;
                     }
                 }

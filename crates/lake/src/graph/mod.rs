@@ -3,9 +3,12 @@
 mod formulas;
 mod hierarchies;
 mod lookup;
+mod nodes;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod turtle;
+mod vocabulary;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
