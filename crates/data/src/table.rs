@@ -7,7 +7,7 @@ use exl_model::period::{Frequency, Period};
 
 use crate::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Cell<'a> {
     /// A null, or a cell past the end of its row. An empty cell of a text file is `Text("")`.
     Empty,

@@ -32,19 +32,25 @@ impl Error {
         self
     }
 
+    /// Only a program that did not come from the analysis can lack something.
+    pub(crate) fn lacking(kind: &str, name: &str) -> Error {
+        Error::new(format!("the program lacks the {kind} {name}"))
+    }
+
     pub(crate) fn writing(path: &Path, error: &std::io::Error) -> Error {
-        Error::new(format!("cannot write {}: {error}", shown(path).display()))
+        Error::new(format!("cannot write {}: {error}", shown(path)))
     }
 }
 
 /// A statement in a message: `GDP (main.exl:4)`.
 pub fn heading(name: &Name, origin: &Origin) -> String {
-    format!("{} ({}:{})", names::written(name), shown(&origin.file).display(), origin.line)
+    format!("{} ({}:{})", names::written(name), shown(&origin.file), origin.line)
 }
 
 /// Relative to the working folder, if it lies inside.
-pub fn shown(path: &Path) -> &Path {
-    std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path)
+pub fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
 }
 
 impl From<exl_kernel::Error> for Error {

@@ -11,8 +11,9 @@ use exl_model::source::Source;
 use exl_model::step::{Activity, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::plan::{Task, Work, plan};
-use crate::{Error, Monitor, Result, sources};
+use crate::sources::{self, LoadedMappings};
+use crate::tasks::{Task, Work, tasks};
+use crate::{Error, Monitor, Result};
 
 /// Computes some of the graph's nodes outside the embedded engine. The rest runs embedded.
 pub trait Elsewhere: Send {
@@ -39,7 +40,7 @@ pub(crate) struct Evaluation<'a> {
     monitor: &'a Monitor,
     pub elsewhere: Option<&'a mut dyn Elsewhere>,
     kernel: Kernel,
-    loaded_mappings: FxHashSet<Name>,
+    mappings: LoadedMappings,
     /// For each node, until its task has run.
     tasks: Vec<Option<Task>>,
     /// For each node, from then until its last use.
@@ -57,7 +58,7 @@ impl<'a> Evaluation<'a> {
         elsewhere: Option<&'a mut dyn Elsewhere>,
         monitor: &'a Monitor,
     ) -> Evaluation<'a> {
-        let tasks = plan(graph, goals, elsewhere.as_deref());
+        let tasks = tasks(graph, goals, elsewhere.as_deref());
         let mut uses_left = vec![0; graph.len()];
         let inputs = tasks.iter().flatten().flat_map(|task| &task.inputs);
         inputs.chain(goals).for_each(|used| uses_left[used.index()] += 1);
@@ -67,7 +68,7 @@ impl<'a> Evaluation<'a> {
             monitor,
             elsewhere,
             kernel: Kernel::default(),
-            loaded_mappings: FxHashSet::default(),
+            mappings: LoadedMappings::default(),
             tasks,
             cubes: vec![None; graph.len()],
             uses_left,
@@ -99,10 +100,7 @@ impl<'a> Evaluation<'a> {
 
     fn source(&self, id: NodeId) -> Option<(&'a Name, &'a Source)> {
         let Op::Cube(name) = &self.graph[id].op else { return None };
-        match &self.graph.listed(name)?.definition {
-            Definition::Source(source) => Some((name, source)),
-            Definition::Derived(_) => None,
-        }
+        Some((name, self.graph.listed(name)?.declared()?.source))
     }
 
     /// If the node is an aggregate and the only user of an unread source, tries to do both their tasks in one pass.
@@ -155,7 +153,7 @@ impl<'a> Evaluation<'a> {
             }
             (Work::Operator, Op::Cube(name)) => match self.source(id) {
                 Some((_, source)) => sources::read_cube(self.graph.program, name, source, self.monitor)?,
-                None => return Err(Error::new(format!("the program lacks the cube {name}"))),
+                None => return Err(Error::lacking("cube", name)),
             },
             (Work::Operator, _) => self.compute(id, &task, |kernel| kernel.apply(node, &inputs))?,
         };
@@ -193,12 +191,7 @@ impl<'a> Evaluation<'a> {
     }
 
     fn load_mappings(&mut self, names: Vec<&Name>) -> Result<()> {
-        for name in names {
-            if self.loaded_mappings.insert(name.clone()) {
-                self.kernel.add_mapping(name.clone(), sources::read_mapping(self.graph.program, name, self.monitor)?);
-            }
-        }
-        Ok(())
+        self.mappings.load(names, &mut self.kernel, self.graph.program, self.monitor)
     }
 
     fn take_all(&mut self, goals: &[NodeId]) -> Result<Vec<Cube>> {

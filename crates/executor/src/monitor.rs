@@ -1,6 +1,6 @@
-//! How far a run has come, for another thread to watch.
+//! What all the threads of a run share, and how far it has come, for another thread to watch.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use exl_data::Progress;
 use exl_model::Name;
@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Farm;
 use crate::meter::Meter;
+use crate::sources::SharedTables;
+use crate::threads::lock;
 
 #[derive(Default)]
 pub struct Monitor {
@@ -18,6 +20,7 @@ pub struct Monitor {
     sampled: Mutex<Vec<(Name, Progress, u64)>>,
     /// The workers of user functions, which last as long as the run.
     pub farm: Farm,
+    pub(crate) shared_tables: SharedTables,
 }
 
 #[derive(Clone, Default)]
@@ -40,20 +43,20 @@ impl Monitor {
     pub(crate) fn shares_read(&self) -> FxHashMap<Name, (u64, f64)> {
         let share =
             |read: &Progress, size: u64| if read.has_enough() { read.bytes() as f64 / size as f64 } else { 1.0 };
-        let sampled = self.sampled.lock().unwrap_or_else(PoisonError::into_inner);
+        let sampled = lock(&self.sampled);
         sampled.iter().map(|(name, read, size)| (name.clone(), (*size, share(read, *size)))).collect()
     }
 
     pub fn status(&self) -> Status {
-        self.lock().clone()
+        lock(&self.status).clone()
     }
 
     pub(crate) fn expect(&self, steps: usize) {
-        *self.lock() = Status { steps, ..Status::default() };
+        *lock(&self.status) = Status { steps, ..Status::default() };
     }
 
     pub fn begin(&self, activity: &'static str, subject: &Name) {
-        let mut status = self.lock();
+        let mut status = lock(&self.status);
         (status.activity, status.subject, status.reading) = (activity, subject.clone(), None);
     }
 
@@ -62,20 +65,16 @@ impl Monitor {
         let mut progress = Progress::default();
         if let Some(bytes) = self.sample_bytes {
             progress = Progress::stopping_in(bytes..size / 2);
-            self.sampled.lock().unwrap_or_else(PoisonError::into_inner).push((subject.clone(), progress.clone(), size));
+            lock(&self.sampled).push((subject.clone(), progress.clone(), size));
         }
-        self.lock().reading.insert((progress, size)).0.clone()
+        lock(&self.status).reading.insert((progress, size)).0.clone()
     }
 
     pub(crate) fn end_step(&self) {
-        self.lock().steps_done += 1;
+        lock(&self.status).steps_done += 1;
     }
 
     pub(crate) fn meter(&self) -> MutexGuard<'_, Meter> {
-        self.meter.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Status> {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.meter)
     }
 }

@@ -1,7 +1,7 @@
 //! What a run records about itself.
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use exl_model::program::Program;
 use exl_model::report::{AssertionReport, CubeReport, Tally};
@@ -25,7 +25,9 @@ struct Record<'a> {
 
 /// Writes `run.json`. Inputs are named from the project's folder, and outputs from `out`.
 pub fn write(program: &Program, read: &[PathBuf], out: &Path, outcome: &Outcome, file: impl Write) -> io::Result<()> {
-    let from = |base: &Path, path: &Path| path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
+    let from = |base: &Path, path: &Path| {
+        path.strip_prefix(base).unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+    };
     let checks = outcome.assertions.iter().filter_map(|checked| checked.path.as_ref());
     let written = outcome.results.iter().map(|result| &result.path).chain(checks);
     let mut record = Record {

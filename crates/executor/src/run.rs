@@ -14,7 +14,6 @@ use exl_model::program::Program;
 use exl_model::report::{CubeReport, Preview};
 use exl_model::settings::EMBEDDED;
 use exl_model::step::{Activity, Step};
-use rustc_hash::FxHashSet;
 
 use crate::evaluation::Evaluation;
 use crate::inputs::Inputs;
@@ -71,7 +70,7 @@ pub fn run<'a>(
     let program = graph.program;
     let inputs = Inputs::new(input_files(program)?);
     let paths = Paths::new(program, options);
-    paths.check(program.files.iter().chain(&inputs.files))?;
+    paths.check(&inputs)?;
     let results = result_nodes(graph)?;
     let mut taken = results.clone();
     for (position, operands) in graph.assertions.iter().enumerate() {
@@ -103,7 +102,7 @@ pub fn run<'a>(
 }
 
 pub(crate) fn result_nodes(graph: &Graph) -> Result<Vec<NodeId>> {
-    let node = |name: &Name| graph.cube(name).ok_or_else(|| Error::new(format!("the program lacks the cube {name}")));
+    let node = |name: &Name| graph.cube(name).ok_or_else(|| Error::lacking("cube", name));
     graph.program.results.iter().map(node).collect()
 }
 
@@ -240,16 +239,13 @@ impl Paths {
         }
     }
 
-    fn check<'a>(&self, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-        let inputs: FxHashSet<PathBuf> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
+    fn check(&self, inputs: &Inputs) -> Result<()> {
         for path in self.results.iter().chain(&self.checks).chain([&self.record]) {
-            let fault = match path.canonicalize() {
-                Ok(real) if inputs.contains(&real) => "the run would overwrite one of its inputs",
-                Ok(real) if real.is_dir() => "a folder is in the way",
-                _ => continue,
-            };
-            return Err(Error::new(format!("cannot write {}: {fault}", shown(path).display()))
-                .with_help("choose another folder with `--out`, or another name"));
+            inputs.refuse_to_overwrite(path)?;
+            if path.is_dir() {
+                return Err(Error::new(format!("cannot write {}: a folder is in the way", shown(path)))
+                    .with_help("choose another folder with `--out`, or another name"));
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use tempfile::TempDir;
 
@@ -15,14 +15,14 @@ const PREFIX: &str = ".exl-staging-";
 static ACTIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn active() -> MutexGuard<'static, Vec<PathBuf>> {
-    ACTIVE.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::threads::lock(&ACTIVE)
 }
 
 /// For a process that is about to exit: lets a publication finish, removes what is unpublished, and blocks any other.
 pub fn abandon_runs() {
     let active = active();
     active.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
-    crate::engines::abandon();
+    crate::process::abandon();
     std::mem::forget(active);
 }
 

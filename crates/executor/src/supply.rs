@@ -1,6 +1,5 @@
 //! A program's sources, read and checked, in the forms that generated code takes them in.
 
-use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,13 +7,14 @@ use std::sync::Arc;
 use exl_compile::{input_file, literal_rows};
 use exl_data::write::{self, Output, OutputFormat};
 use exl_kernel::Columns;
-use exl_model::program::{Definition, Program};
+use exl_model::program::{Declared, Definition, Program};
 use exl_model::schema::Dimension;
 use exl_model::source::{Input, Source, Value, ValuesRow};
 use exl_model::{Name, Real};
+use rustc_hash::FxHashMap;
 
 use crate::engines::members;
-use crate::{Error, Inputs, Monitor, Result, Staging, sources};
+use crate::{Inputs, Monitor, Result, Staging, sources};
 
 /// The rows of a source or a mapping. A mapping's members are one more dimension, called `value`.
 struct Loaded<'p> {
@@ -27,40 +27,29 @@ struct Loaded<'p> {
 
 /// Reads, one at a time, each source whose rows are not in the program.
 fn load<'p>(program: &'p Program, monitor: &'p Monitor) -> impl Iterator<Item = Result<Loaded<'p>>> {
-    sources::declared(program).filter(|(.., source)| literal_rows(source).is_none()).map(
-        move |(name, origin, source)| {
-            let structure = source.structure.as_ref().expect("a checked source has a structure");
-            let member = structure.measure.ty.map(|ty| Dimension::new("value", ty));
-            let rows = match member {
-                Some(_) => sources::read_mapping(program, name, monitor)?.columns(),
-                None => sources::read_cube(program, name, source, monitor)
-                    .and_then(|computed| Ok(computed.cube.columns()?))
-                    .map_err(|error| error.in_statement(name, origin))?,
-            };
-            let is_mapping = member.is_some();
-            Ok(Loaded {
-                name,
-                source,
-                dimensions: structure.dims().iter().cloned().chain(member).collect(),
-                is_mapping,
-                rows,
-            })
-        },
-    )
+    let load = move |Declared { name, origin, source, is_mapping, .. }: Declared<'p>| {
+        let structure = source.structure.as_ref().expect("a checked source has a structure");
+        let member = structure.measure.ty.map(|ty| Dimension::new("value", ty));
+        let dimensions = structure.dims().iter().cloned().chain(member).collect();
+        let rows = match is_mapping {
+            true => sources::read_mapping(program, name, monitor)?.columns(),
+            false => sources::read_cube(program, name, source, monitor)
+                .and_then(|computed| Ok(computed.cube.columns()?))
+                .map_err(|error| error.in_statement(name, origin))?,
+        };
+        Ok(Loaded { name, source, dimensions, is_mapping, rows })
+    };
+    program.sources().filter(|declared| literal_rows(declared.source).is_none()).map(load)
 }
 
 /// Writes each as a CSV file that is spelt as results are, and returns the paths.
 pub fn write_inputs(program: &Program, folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>> {
     let inputs = Inputs::new(sources::input_files(program)?);
-    let originals: Vec<PathBuf> = inputs.files.iter().flat_map(fs::canonicalize).collect();
     let mut staging = Staging::new(folder)?;
     let write = |loaded: Result<Loaded>| {
         let Loaded { name, source, dimensions, is_mapping, rows } = loaded?;
         let path = folder.join(input_file(name, source));
-        if fs::canonicalize(&path).is_ok_and(|path| originals.contains(&path)) {
-            let error = Error::new(format!("{} is a source of the program, and would be overwritten", path.display()));
-            return Err(error.with_help("choose another folder with `--out`"));
-        }
+        inputs.refuse_to_overwrite(&path)?;
         let output = Output {
             name,
             dimensions: &dimensions,
@@ -78,7 +67,7 @@ pub fn write_inputs(program: &Program, folder: &Path, monitor: &Monitor) -> Resu
 
 /// The same program, with the rows of every source written in it.
 pub fn with_inputs_inline(program: &Program, monitor: &Monitor) -> Result<Program> {
-    let mut inlined = Program { tables: Vec::new(), ..program.clone() };
+    let mut sources = FxHashMap::default();
     for loaded in load(program, monitor) {
         let Loaded { name, source, dimensions, is_mapping, rows } = loaded?;
         let row = |row: usize| {
@@ -87,12 +76,18 @@ pub fn with_inputs_inline(program: &Program, monitor: &Monitor) -> Result<Progra
             ValuesRow { key, value }
         };
         let inputs = vec![Input::Values((0..rows.values.len()).map(row).collect())];
-        let source = Arc::new(Source { inputs, structure: source.structure.clone(), ..Source::default() });
-        if is_mapping {
-            inlined.mappings.iter_mut().filter(|it| it.name == *name).for_each(|it| it.source = source.clone());
-        } else {
-            let cubes = inlined.cubes.iter_mut().filter(|cube| cube.name == *name);
-            cubes.for_each(|cube| cube.definition = Definition::Source(source.clone()));
+        let source = Source { inputs, structure: source.structure.clone(), ..Source::default() };
+        sources.insert((name.clone(), is_mapping), Arc::new(source));
+    }
+    let mut inlined = Program { tables: Vec::new(), ..program.clone() };
+    for cube in &mut inlined.cubes {
+        if let Some(source) = sources.remove(&(cube.name.clone(), false)) {
+            cube.definition = Definition::Source(source);
+        }
+    }
+    for mapping in &mut inlined.mappings {
+        if let Some(source) = sources.remove(&(mapping.name.clone(), true)) {
+            mapping.source = source;
         }
     }
     Ok(inlined)

@@ -7,10 +7,11 @@ macro_rules! eprintln {
     }};
 }
 
-mod columns;
 mod commands;
-mod diagnostics;
+mod files;
 mod project;
+mod signals;
+mod terminal;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -71,7 +72,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    execute(Cli::parse().command).unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {error:#}");
+        if error.is::<project::Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
+    })
+}
+
+fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    signals::clean_up_on_them()?;
+    match command {
         Command::Check(args) => commands::check::execute(args),
         Command::Fmt(args) => commands::fmt::execute(args),
         Command::Completions { shell } => {
@@ -93,14 +105,7 @@ fn main() -> ExitCode {
         Command::Init(args) => commands::init::execute(args),
         Command::Lsp { .. } => exl_lsp::serve().map_err(Into::into),
         Command::Preview(args) => commands::preview::execute(args),
-    };
-    outcome.unwrap_or_else(|error| {
-        if is_closed_pipe(&error) {
-            return ExitCode::SUCCESS;
-        }
-        eprintln!("error: {error:#}");
-        if error.is::<project::Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
-    })
+    }
 }
 
 /// The reader of standard output has seen enough, as `head` does.

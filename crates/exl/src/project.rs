@@ -12,7 +12,7 @@ use exl_model::program::Program;
 use exl_model::report::counted;
 use exl_workspace::{Depth, Root, Workspace};
 
-use crate::diagnostics::{self, Found};
+use crate::terminal::diagnostics::{self, Found};
 
 /// A mistake in the command line that only the project shows. It exits with status 2.
 #[derive(Debug, thiserror::Error)]
@@ -124,7 +124,7 @@ pub fn atlas_programs(args: &ProjectArgs) -> anyhow::Result<Vec<Arc<atlas::Progr
                 analysis,
                 &checked.diagnostics.iter().map(|own| (chunk.file, own.clone())).collect::<Vec<_>>(),
             )?;
-            bail!("{} has an error", diagnostics::shown(&analysis.path(chunk.file)));
+            bail!("{} has an error", exl_executor::shown(&analysis.path(chunk.file)));
         }
         Ok(checked.program.clone())
     };

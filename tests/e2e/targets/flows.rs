@@ -101,3 +101,14 @@ fn what_a_target_cannot_express_is_named() {
     let said = sandbox.fails(&["compile", "--target", "kettle"]).stderr;
     assert!(said.contains("D uses stl_T, which kettle cannot express"), "{said}");
 }
+
+#[test]
+fn supplied_inputs_never_replace_a_source() {
+    let rows = "k,v,note\na,1,kept\n";
+    let sandbox =
+        Sandbox::new(&[("input/A.csv", rows), ("main.exl", "cube A(k: text) -> v from \"input/A.csv\"\nB := -A")]);
+    for target in ["vtl", "kettle", "r"] {
+        let said = sandbox.fails(&["compile", "--target", target, "--out", ".", "--with-inputs"]).stderr;
+        assert!(said.contains("would overwrite") && sandbox.read("input/A.csv") == rows, "{said}");
+    }
+}

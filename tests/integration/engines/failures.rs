@@ -46,6 +46,11 @@ fn child_of(run: &Child) -> String {
     })
 }
 
+/// Whether a process of this group has such a command line.
+fn is_running(group: &str, pattern: &str) -> bool {
+    Command::new("pgrep").args(["-g", group, "-r", "D,R,S", "-f", pattern]).output().unwrap().status.success()
+}
+
 fn signal(name: &str, process: &str) -> bool {
     Command::new("kill").args(["-s", name, "--", process]).output().unwrap().status.success()
 }
@@ -67,13 +72,23 @@ fn ctrl_c_ends_the_engine() {
     for engine in ["duckdb", "sqlite", "r", "octave", "spark"] {
         let (sandbox, run) = start_slow_run(engine, "");
         let child = child_of(&run);
-        let runs = |pattern: &str| {
-            Command::new("pgrep").args(["-g", &child, "-r", "D,R,S", "-f", pattern]).output().unwrap().status.success()
-        };
+        let runs = |pattern: &str| is_running(&child, pattern);
         wait_for(|| runs(if engine == "spark" { "SparkSubmit" } else { "." }).then_some(()));
         assert!(signal("INT", &run.id().to_string()));
         assert_ends_cleanly(&sandbox, run, 130, "");
         wait_for(|| (!runs(".")).then_some(()));
+    }
+}
+
+#[test]
+fn a_killed_run_leaves_no_engine_and_no_temporary_file() {
+    for engine in ["duckdb", "sqlite", "r", "octave"] {
+        let (sandbox, mut run) = start_slow_run(engine, "");
+        let child = child_of(&run);
+        // The second child guards the first.
+        wait_for(|| (output_of(Command::new("pgrep").args(["-c", "-P", &run.id().to_string()])) == "2").then_some(()));
+        run.kill().and_then(|()| run.wait()).unwrap();
+        wait_for(|| (!is_running(&child, ".") && sandbox.path("tmp").read_dir().unwrap().count() == 1).then_some(()));
     }
 }
 

@@ -165,3 +165,24 @@ fn every_starter_runs_as_it_is_written() {
         assert_eq!(sandbox.read(&format!("out/{language}_{skeleton}.csv")).lines().last(), Some(last));
     }
 }
+
+#[test]
+fn a_table_that_several_sources_read_calls_its_function_once_for_each_record() {
+    const ROWS: usize = 60_000;
+    let rows: String = (0..ROWS).map(|at| format!("{{\"k\": {at}, \"pad\": \"{:40}\"}}\n", "")).collect();
+    let table = "from \"x.jsonl\"\n\"k\" << t\"k\"\n\"v\" << t\"k\" -> f\n\"g\" << \"é\"\n\"w\" << 2";
+    let program = "cube A(k: int) -> v from t\ncube B(k: int) -> w from t\nmapping group_of(k: int) -> text = \"g\" from t\n\
+                   C := sum(A * B, group by group_of(k) as g)";
+    let sandbox = Sandbox::new(&[
+        ("exl.toml", &declaration("f", "map", "f.py", "returns = \"double\"")),
+        ("f.py", "def f(k):\n    if k % 1000 == 0: print('called')\n    return k + 0.5"),
+        ("x.jsonl", &rows),
+        ("t.wrangle", table),
+        ("main.exl", program),
+    ]);
+    for engine in ["embedded", "sqlite"] {
+        let outcome = sandbox.succeeds(&["run", "--engine", engine]);
+        assert_eq!(outcome.stderr.matches("called").count(), ROWS / 1000, "on {engine}");
+        assert_eq!(sandbox.read("out/C.csv"), format!("g,value\né,{}\n", ROWS * ROWS));
+    }
+}

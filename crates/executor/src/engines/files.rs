@@ -20,13 +20,14 @@ use exl_model::wrangle::Table;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
+use super::dialogue::{DONE, Dialogue};
 use super::plain::PlainFiles;
-use super::process::{DONE, Process, Scratch};
 use super::rows::Collector;
 use super::session::{MADE, Session};
 use super::spark::{WAREHOUSE, location};
 use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
 use super::{Backend, Engine, Ran, Sources, wrangled};
+use crate::process::Scratch;
 use crate::{Error, Result};
 
 pub static DUCKDB: Backend = Backend {
@@ -63,8 +64,9 @@ fn start_duckdb<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine +
     // An empty file stands in for the user's own start-up file.
     let init = scratch.write("init.sql", "")?;
     let mut command = Command::new("duckdb");
-    command.args(["-batch", "-list", "-init"]).arg(init).current_dir(scratch.path());
-    let mut files = Files::new(Kind::DuckDb, dialect, Session::new(Process::start(command, "duckdb")?, scratch));
+    command.args(["-batch", "-list", "-init"]).arg(init);
+    let mut files =
+        Files::new(Kind::DuckDb, dialect, Session::new(Dialogue::start(command, "duckdb", &scratch)?, scratch));
     files.execute("SET preserve_insertion_order = false")?;
     for (name, value) in &composition.graph.program.settings.duckdb {
         files.execute(&format!("SET {} = {}", dialect.identifier(name), dialect.string(&value.to_string())))?;
@@ -85,14 +87,14 @@ impl Files {
 
     /// Runs a statement that may fail, and returns whether it went through.
     fn attempt(&mut self, statement: &str) -> Result<bool> {
-        let mut process = self.session.process();
-        process.forget_messages();
+        let mut dialogue = self.session.dialogue();
+        dialogue.forget_messages();
         let request = match self.kind {
             // DuckDB skips the rest of a line after a fault.
             Kind::DuckDb => format!("{statement}; SELECT '{MADE}';\n.print {DONE}\n"),
             Kind::Spark => format!("{}\n", json!(statement)),
         };
-        Ok(process.ask(&request)?.contains(MADE))
+        Ok(dialogue.ask(&request)?.contains(MADE))
     }
 
     /// The statements that open a source's files, and the query of its rows.
@@ -127,7 +129,7 @@ impl Files {
 
 impl Connection for Files {
     fn execute(&mut self, statement: &str) -> Result<Ran> {
-        if self.attempt(statement)? { Ok(Ran::Done) } else { Err(self.session.process().fault()) }
+        if self.attempt(statement)? { Ok(Ran::Done) } else { Err(self.session.dialogue().fault()) }
     }
 
     fn create(&self, table: &str) -> String {

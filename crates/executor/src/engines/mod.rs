@@ -1,11 +1,11 @@
 //! Outside engines. The dispatcher decides what runs where, and an [`Engine`] is one session with one of them.
 
+mod dialogue;
 mod dispatcher;
 mod files;
 mod placement;
 mod plain;
 mod postgres;
-pub(crate) mod process;
 mod report;
 mod rows;
 mod script;
@@ -32,9 +32,9 @@ use exl_model::source::Source;
 use self::dispatcher::Dispatcher;
 use self::placement::Placement;
 pub(crate) use self::postgres::open_table;
-pub(crate) use self::process::abandon;
 pub(crate) use self::rows::members;
-use crate::{Monitor, Options, Outcome, Result};
+use crate::threads::{in_own_pool, joined};
+use crate::{Monitor, Options, Outcome, Result, process};
 
 static BACKENDS: &[&Backend] =
     &[&postgres::POSTGRES, &files::DUCKDB, &sqlite::SQLITE, &files::SPARK, &script::R, &script::OCTAVE];
@@ -165,17 +165,9 @@ pub fn run(program: &Program, options: &Options, engine: &str, monitor: &Monitor
             has_failed.store(true, Ordering::Relaxed);
             process::interrupt();
         }
-        let notes =
-            workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        (outcome, notes.collect::<Vec<_>>())
+        (outcome, Vec::from_iter(workers.into_iter().map(joined)))
     });
     let outcome = outcome?;
     let lines = report::lines(&composition, &placement, &notes, &monitor.farm, outcome.is_published);
     Ok((outcome, lines))
-}
-
-/// The run waits for a worker on a thread of the common pool, which may be its only one.
-fn in_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let threads = rayon::current_num_threads() + 1;
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started").install(work)
 }

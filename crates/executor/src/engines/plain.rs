@@ -2,7 +2,7 @@
 //! spellings that can be read in one way. Any other makes its statement fail, and the product's reader takes over.
 
 use std::io::{BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use exl_compile::sql::Dialect;
 use exl_data::{DataFile, Progress};
@@ -52,10 +52,11 @@ impl PlainFiles {
             return None;
         }
         let used = used_columns(source, &headings)?;
-        // The engines would take these characters for a glob.
         let path = |file: &PathBuf| {
-            let path = std::path::absolute(file).ok()?.to_str()?.to_owned();
-            (!path.contains(['*', '?', '[', ']', '{', '}', ',', '\\', ':', '%'])).then_some(path)
+            let path = std::path::absolute(file).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/");
+            // The engines would take these characters for a glob. Only a Windows drive may have a colon.
+            let after_drive = &path[path.find('/')?..];
+            (!after_drive.contains(['*', '?', '[', ']', '{', '}', ',', '\\', ':', '%'])).then_some(path)
         };
         Some(PlainFiles { format, paths: files.iter().map(path).collect::<Option<_>>()?, headings, used })
     }
@@ -67,12 +68,8 @@ impl PlainFiles {
     }
 
     /// The name that the view gives a column.
-    fn column(&self, position: usize, kind: Kind) -> String {
-        match (self.format, kind) {
-            (Format::Csv, _) => format!("cell{position}"),
-            (_, Kind::DuckDb) => format!("\"{}\"", self.headings[position].replace('"', "\"\"")),
-            (_, Kind::Spark) => format!("`{}`", self.headings[position].replace('`', "``")),
-        }
+    fn column(&self, position: usize, dialect: &Dialect) -> String {
+        if self.format == Format::Csv { format!("cell{position}") } else { dialect.in_quotes(&self.headings[position]) }
     }
 
     /// The statement that shows the files' cells as a view.
@@ -80,7 +77,7 @@ impl PlainFiles {
         let listed = |items: Vec<String>| items.join(", ");
         let positions = || 0..self.headings.len();
         if kind == Kind::Spark {
-            let columns = listed(positions().map(|at| format!("{} string", self.column(at, kind))).collect());
+            let columns = listed(positions().map(|at| format!("{} string", self.column(at, dialect))).collect());
             let relative: Vec<&str> = self.paths.iter().map(|path| path.trim_start_matches('/')).collect();
             let path = format!("path {}", dialect.string(&format!("file:///{{{}}}", relative.join(","))));
             let reading = match self.format {
@@ -95,7 +92,7 @@ impl PlainFiles {
             return format!("CREATE TEMP VIEW {name} {reading}");
         }
         let paths = listed(self.paths.iter().map(|path| dialect.string(path)).collect());
-        let columns = listed(positions().map(|at| format!("{}: 'VARCHAR'", self.column(at, kind))).collect());
+        let columns = listed(positions().map(|at| format!("{}: 'VARCHAR'", self.column(at, dialect))).collect());
         let options = format!("[{paths}], hive_partitioning = false");
         let reading = match self.format {
             Format::Csv => format!(
@@ -115,7 +112,7 @@ impl PlainFiles {
             Kind::Spark => ("regexp_like", "raise_error('not plain')"),
         };
         let cell = |position: usize| {
-            format!("CAST({view}.{} AS {})", self.column(position, kind), dialect.column_type(DimType::Text))
+            format!("CAST({view}.{} AS {})", self.column(position, dialect), dialect.column_type(DimType::Text))
         };
         let mut columns = Vec::new();
         for (index, (&position, column)) in self.used.iter().zip(&layout.columns).enumerate() {

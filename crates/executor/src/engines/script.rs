@@ -10,9 +10,10 @@ use exl_model::Name;
 use exl_model::schema::DimType;
 use rustc_hash::FxHashMap;
 
-use super::process::{Process, Scratch};
+use super::dialogue::Dialogue;
 use super::rows::Collector;
 use super::{Backend, Engine, Ran, Relation, Sources};
+use crate::process::Scratch;
 use crate::{Error, Result};
 
 pub static R: Backend = Backend {
@@ -36,7 +37,7 @@ const TEXTS: &str = "texts.bin";
 struct Session<'a> {
     name: &'static str,
     generator: Generator<'a>,
-    process: Process,
+    dialogue: Dialogue,
     scratch: Scratch,
     /// The relations with a member that the language cannot hold, by their variables.
     withheld: FxHashMap<String, Columns>,
@@ -55,19 +56,19 @@ fn start<'a>(composition: &'a Composition<'a>, language: Language) -> Result<Box
     scratch.write("start.txt", language.prelude() + driver)?;
     scratch.write("request.txt", "")?;
     let mut command = Command::new(program);
-    command.args(options).env("TMPDIR", scratch.path()).current_dir(scratch.path());
-    let mut process = Process::start(command, name)?;
-    process.ask("source('start.txt'); exl_serve();\n")?;
+    command.args(options);
+    let mut dialogue = Dialogue::start(command, name, &scratch)?;
+    dialogue.ask("source('start.txt'); exl_serve();\n")?;
     let generator = Generator::new(composition, language).exact();
-    Ok(Box::new(Session { name, generator, process, scratch, withheld: FxHashMap::default() }))
+    Ok(Box::new(Session { name, generator, dialogue, scratch, withheld: FxHashMap::default() }))
 }
 
 impl Session<'_> {
     /// Runs some code, and returns the message of its fault, if any.
     fn attempt(&mut self, code: &str) -> Result<Option<String>> {
         self.scratch.write("request.txt", code)?;
-        let answer = self.process.ask("exl_serve();\n")?;
-        self.process.forget_messages();
+        let answer = self.dialogue.ask("exl_serve();\n")?;
+        self.dialogue.forget_messages();
         Ok(answer.split_once(FAULT).map(|(_, message)| message.split_whitespace().collect::<Vec<_>>().join(" ")))
     }
 

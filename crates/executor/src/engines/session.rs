@@ -1,25 +1,27 @@
 //! A running DuckDB or Spark, with its working folder.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::process::{Process, Scratch};
+use super::dialogue::Dialogue;
+use crate::process::Scratch;
+use crate::threads::lock;
 
 /// The line that says that a request went through.
 pub const MADE: &str = "exl: made";
 
 pub struct Session {
-    process: Mutex<Process>,
+    dialogue: Mutex<Dialogue>,
     scratch: Scratch,
 }
 
 impl Session {
-    pub fn new(process: Process, scratch: Scratch) -> Arc<Session> {
-        Arc::new(Session { process: Mutex::new(process), scratch })
+    pub fn new(dialogue: Dialogue, scratch: Scratch) -> Arc<Session> {
+        Arc::new(Session { dialogue: Mutex::new(dialogue), scratch })
     }
 
-    pub fn process(&self) -> MutexGuard<'_, Process> {
-        self.process.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn dialogue(&self) -> MutexGuard<'_, Dialogue> {
+        lock(&self.dialogue)
     }
 
     pub fn folder(&self) -> &Path {

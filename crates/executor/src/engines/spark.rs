@@ -1,14 +1,16 @@
 //! Starts Spark. A run's queries and its user functions share one application, since a second might get no cores.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::process::Command;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use exl_model::settings::Spark;
 use serde_json::{Value, json};
 
-use super::process::{Process, Scratch};
+use super::dialogue::Dialogue;
 use super::session::{MADE, Session};
+use crate::process::Scratch;
+use crate::threads::lock;
 use crate::{Error, Result};
 
 /// Inside the scratch folder, it has a folder for each table.
@@ -18,7 +20,7 @@ impl Session {
     /// The Spark that is in use, or else a new one for the project at `root`.
     pub fn shared(root: &Path, settings: &Spark) -> Result<Arc<Session>> {
         static IN_USE: Mutex<Weak<Session>> = Mutex::new(Weak::new());
-        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut in_use = lock(&IN_USE);
         let session = in_use.upgrade().map_or_else(|| start(root, settings), Ok)?;
         *in_use = Arc::downgrade(&session);
         Ok(session)
@@ -26,10 +28,10 @@ impl Session {
 
     /// Runs `main(spark, argument)` of a Python program in the driver, and gives what it prints.
     pub fn call(&self, program: &str, argument: &Value) -> Result<String> {
-        let mut process = self.process();
-        process.forget_messages();
-        let answer = process.ask(&format!("{}\n", json!({ "call": program, "with": argument })))?;
-        answer.trim_end().strip_suffix(MADE).map(str::to_owned).ok_or_else(|| process.fault())
+        let mut dialogue = self.dialogue();
+        dialogue.forget_messages();
+        let answer = dialogue.ask(&format!("{}\n", json!({ "call": program, "with": argument })))?;
+        answer.trim_end().strip_suffix(MADE).map(str::to_owned).ok_or_else(|| dialogue.fault())
     }
 
     /// The number of tasks that keep the executors busy.
@@ -45,10 +47,10 @@ fn start(root: &Path, settings: &Spark) -> Result<Arc<Session>> {
 
     // `pyspark` puts its libraries on the path, and then runs this file in place of its shell.
     let mut command = Command::new("pyspark");
-    command.env("PYSPARK_DRIVER_PYTHON_OPTS", "driver.py").env("TMPDIR", scratch.path()).current_dir(scratch.path());
-    let mut process = Process::start(command, "spark")?;
-    process.ask(&format!("{}\n", configuration(settings, scratch.path())))?;
-    Ok(Session::new(process, scratch))
+    command.env("PYSPARK_DRIVER_PYTHON_OPTS", "driver.py");
+    let mut dialogue = Dialogue::start(command, "spark", &scratch)?;
+    dialogue.ask(&format!("{}\n", configuration(settings, scratch.path())))?;
+    Ok(Session::new(dialogue, scratch))
 }
 
 fn configuration(settings: &Spark, scratch: &Path) -> Value {
@@ -84,5 +86,5 @@ fn configuration(settings: &Spark, scratch: &Path) -> Value {
 
 /// A local path as Spark names it.
 pub fn location(path: &Path) -> String {
-    format!("file://{}", path.display())
+    format!("file:///{}", path.to_string_lossy().replace(MAIN_SEPARATOR, "/").trim_start_matches('/'))
 }

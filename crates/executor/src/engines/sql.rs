@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use super::rows::{Collector, members};
 use super::{Engine, Ran, Relation, Streamed};
+use crate::threads::joined;
 use crate::{Error, Result};
 
 /// The rows of a streamed source that are held at once.
@@ -233,7 +234,7 @@ impl<'a, C: Connection + 'a> SqlEngine<'a, C> {
                 chunk.keys.iter_mut().zip(&batch.keys).for_each(|(all, more)| all.extend(more));
                 chunk.values.extend(batch.values);
             }
-            reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            joined(reading)?;
             send(&mut chunk)
         })?;
         self.connection.filled(&layout.table)

@@ -8,10 +8,11 @@ use exl_kernel::Columns;
 use exl_mappings::Composition;
 use exl_model::period::{Frequency, Period};
 
-use super::process::{DONE, Process, Scratch};
+use super::dialogue::{DONE, Dialogue};
 use super::rows::Collector;
 use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
 use super::{Backend, Engine, Ran, Sources};
+use crate::process::Scratch;
 use crate::{Error, Result};
 
 pub static SQLITE: Backend = Backend {
@@ -25,7 +26,7 @@ pub static SQLITE: Backend = Backend {
 const SETTINGS: &str = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -262144";
 
 struct Sqlite {
-    process: Process,
+    dialogue: Dialogue,
     file: rusqlite::Connection,
     _scratch: Scratch,
 }
@@ -44,14 +45,14 @@ fn start<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
     file.execute_batch(SETTINGS)?;
     let mut command = Command::new("sqlite3");
     command.args(["-batch", "-bail", "-init"]).args([init, path]);
-    let mut sqlite = Sqlite { process: Process::start(command, "sqlite")?, file, _scratch: scratch };
+    let mut sqlite = Sqlite { dialogue: Dialogue::start(command, "sqlite", &scratch)?, file, _scratch: scratch };
     sqlite.execute(SETTINGS)?;
     Ok(SqlEngine::boxed(composition, &sql::SQLITE, sqlite))
 }
 
 impl Connection for Sqlite {
     fn execute(&mut self, statement: &str) -> Result<Ran> {
-        self.process.ask(&format!("{statement};\n.print {DONE}\n")).map(|_| Ran::Done)
+        self.dialogue.ask(&format!("{statement};\n.print {DONE}\n")).map(|_| Ran::Done)
     }
 
     fn create(&self, table: &str) -> String {

@@ -7,14 +7,14 @@ use exl_kernel::{Columns, Cube, Kernel, Listing, Verdict};
 use exl_mappings::{Composition, Graph, Tgd};
 use exl_model::Name;
 use exl_model::expr::{NodeId, Op, mappings_in};
-use exl_model::program::Definition;
 use exl_model::source::Input;
 use exl_model::step::{Activity, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sql::is_worth_streaming;
 use super::{Backend, Engine, Ran, Relation, Sources, Streamed};
-use crate::{Error, Monitor, Result, sources};
+use crate::sources::{self, LoadedMappings};
+use crate::{Error, Monitor, Result};
 
 pub enum Job<'a> {
     /// A source.
@@ -63,7 +63,7 @@ pub fn work<'a>(
         monitor,
         kernel: Kernel::default(),
         engine_mappings: FxHashSet::default(),
-        kernel_mappings: FxHashSet::default(),
+        kernel_mappings: LoadedMappings::default(),
         notes: Notes::default(),
     });
     for job in std::iter::once(first).chain(jobs) {
@@ -100,7 +100,7 @@ struct Worker<'a> {
     /// For what the engine refuses, and for the offenders of an assertion.
     kernel: Kernel,
     engine_mappings: FxHashSet<Name>,
-    kernel_mappings: FxHashSet<Name>,
+    kernel_mappings: LoadedMappings,
     notes: Notes,
 }
 
@@ -132,10 +132,9 @@ impl Worker<'_> {
 
     fn read(&mut self, id: NodeId) -> Result<()> {
         let (program, relation) = (self.graph.program, self.relation(id));
-        let Some(Definition::Source(source)) = self.graph.listed(&relation.name).map(|cube| &cube.definition) else {
-            return Err(Error::new(format!("the program lacks the cube {}", relation.name)));
-        };
-        let provider = sources::provider(program, self.monitor.farm.functions_of(&relation.name, &program.settings));
+        let declared = self.graph.listed(&relation.name).and_then(|cube| cube.declared());
+        let source = declared.ok_or_else(|| Error::lacking("cube", &relation.name))?.source;
+        let provider = sources::provider(program, &relation.name, self.monitor);
         let reader = Reader::new(source, &provider)?;
         let is_offered = match self.sources {
             Sources::Given => false,
@@ -222,11 +221,6 @@ impl Worker<'_> {
     }
 
     fn load_mappings(&mut self, names: Vec<&Name>) -> Result<()> {
-        for name in names {
-            if self.kernel_mappings.insert(name.clone()) {
-                self.kernel.add_mapping(name.clone(), sources::read_mapping(self.graph.program, name, self.monitor)?);
-            }
-        }
-        Ok(())
+        self.kernel_mappings.load(names, &mut self.kernel, self.graph.program, self.monitor)
     }
 }

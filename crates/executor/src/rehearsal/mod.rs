@@ -16,7 +16,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::sampler::Sampler;
 use self::sampler::Timed;
 use crate::meter::complete;
-use crate::{Error, Farm, Monitor, Options, Result, engines};
+use crate::process::Scratch;
+use crate::{Farm, Monitor, Options, Result, engines};
 
 /// The bytes of each source that are read. One of less than twice as many is read whole.
 const SAMPLE_BYTES: u64 = 16 << 20;
@@ -104,12 +105,10 @@ impl Trial {
 fn trial(program: &Program, bytes: u64) -> (Trial, Result<()>) {
     let sampler = Arc::new(Sampler::default());
     let monitor = Monitor::sampling(bytes, Farm::sampling(sampler.clone()));
-    let outcome = tempfile::tempdir()
-        .map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))
-        .and_then(|out| {
-            let options = Options { out: out.path().to_owned(), format: Default::default() };
-            crate::run(&Graph::new(&lenient(program)), &options, None, &monitor)
-        });
+    let outcome = Scratch::new().and_then(|out| {
+        let options = Options { out: out.path().to_owned(), format: Default::default() };
+        crate::run(&Graph::new(&lenient(program)), &options, None, &monitor)
+    });
     let mut steps = monitor.meter().take();
     outcome.iter().for_each(|outcome| complete(&mut steps, program, outcome));
     (Trial { steps, sources: monitor.shares_read(), calls: sampler.take() }, outcome.map(drop))

@@ -1,7 +1,7 @@
 //! Times a user's function on some of its arguments, and makes up the other results from those that it got.
 
 use std::num::NonZeroU32;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use exl_kernel::udf::{Bump, Call, Failure, Field, Value};
@@ -9,6 +9,8 @@ use exl_model::Name;
 use exl_model::udf::{Form, Script};
 use exl_planner::plan::Calls;
 use rustc_hash::FxHashMap;
+
+use crate::threads::lock;
 
 /// The seconds for which each function of each statement is timed.
 const ENOUGH: f64 = 0.3;
@@ -41,7 +43,7 @@ type Run<'r, 'a> = dyn Fn(&[Value<'_>]) -> Result<Vec<Value<'a>>, Failure> + 'r;
 
 impl Sampler {
     pub(super) fn take(&self) -> FxHashMap<Name, Vec<Timed>> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.0))
     }
 
     /// `run` calls the function on one worker. Calls take turns, so that none times another's work.
@@ -53,7 +55,7 @@ impl Sampler {
         run: &Run<'_, 'a>,
         arena: &'a Bump,
     ) -> Result<Vec<Value<'a>>, Failure> {
-        let mut statements = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut statements = lock(&self.0);
         let (started, functions) = (Instant::now(), statements.entry(statement.clone()).or_default());
         let position = functions.iter().position(|timed| timed.function == function.name).unwrap_or_else(|| {
             functions.push(Timed { function: function.name.clone(), most_workers: script.workers, ..Timed::default() });

@@ -10,8 +10,8 @@ use exl_model::settings::EMBEDDED;
 use exl_model::step::{Activity, Step};
 
 use super::job::{Ending, Job, Operation};
-use super::lock;
 use super::worker::Worker;
+use crate::threads::{joined, lock};
 
 /// Handing a batch over takes about 0.1 ms, which a shorter one would not repay. A longer one would delay an error.
 const SHORTEST_BATCH: Duration = Duration::from_millis(4);
@@ -83,7 +83,7 @@ impl Crew {
         let mut replies: Replies = std::thread::scope(|scope| {
             let threads = (0..workers.min(job.call.arguments.len())).map(|_| scope.spawn(|| self.serve(&deal)));
             let threads: Vec<_> = threads.collect();
-            threads.into_iter().flat_map(|thread| thread.join().expect("dealing does not panic")).collect()
+            threads.into_iter().flat_map(joined).collect()
         });
         if (job.call.is_moot)() {
             return Err(Failure::new("was stopped"));

@@ -128,7 +128,7 @@ impl Job<'_> {
 
     /// The reply to a batch, unless that has failed.
     pub fn reply(&self, ending: Ending, progress: &Progress, batch: Range<usize>) -> Result<Vec<u8>, Failure> {
-        let file = shown(&self.script.file).display();
+        let file = shown(&self.script.file);
         let failure = match ending {
             Ending::Replied(reply) => match reply.strip_prefix(b"e") {
                 None => return Ok(reply),

@@ -1,7 +1,6 @@
 //! Runs the project's Python and R functions, in processes that last as long as the run.
 
 mod crew;
-mod group;
 mod job;
 mod pickle;
 mod r_objects;
@@ -11,7 +10,7 @@ mod worker;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use exl_kernel::udf::{Bump, Call, Failure, Functions, Scripts, Value};
 use exl_model::Name;
@@ -24,6 +23,7 @@ use self::crew::Crew;
 use self::job::{Job, Operation};
 use crate::engines::session::Session;
 use crate::rehearsal::Sampler;
+use crate::threads::lock;
 
 /// The workers of one run. They start when they are first needed, and end when this and its `Functions` are dropped.
 #[derive(Clone, Default)]
@@ -129,8 +129,4 @@ impl Caller {
             Form::Map | Form::Population => run(Operation::Map, call.arguments),
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -15,8 +15,8 @@ use serde_json::json;
 use super::job::{Ending, Job, Progress};
 use super::worker::{STARTING, listen, missing_interpreter, require_script, scratch_failure};
 use crate::Error;
-use crate::engines::process::Scratch;
 use crate::engines::session::Session;
+use crate::process::Scratch;
 
 /// How a task ended. Its files are beside its request.
 #[derive(Deserialize)]

@@ -3,16 +3,15 @@
 use std::fs;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::PathBuf;
-use std::process::{ChildStdin, Command, Stdio};
+use std::process::{ChildStdin, Command};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use exl_kernel::udf::Failure;
 use exl_model::udf::{Language, Script};
 
-use super::group::Group;
 use super::job::{Ending, Job, Progress};
-use crate::engines::process::Scratch;
+use crate::process::{Group, Scratch};
 use crate::shown;
 
 /// How often a busy worker is looked at.
@@ -51,7 +50,7 @@ impl Worker {
             // R keeps a folder of its own there, which it cannot remove when it is killed.
             command.env("TMPDIR", folder.path());
         }
-        command.current_dir(&script.folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.current_dir(&script.folder);
         let started = Group::start(command, folder.path()).map_err(|error| start_failure(job, &error))?;
         let (group, orders, output) = started;
         let (sender, replies) = std::sync::mpsc::channel();
@@ -151,12 +150,12 @@ pub fn scratch_failure(error: io::Error) -> Failure {
 }
 
 pub fn require_script(script: &Script) -> Result<(), Failure> {
-    let missing = || format!("there is no file {}", shown(&script.file).display());
+    let missing = || format!("there is no file {}", shown(&script.file));
     script.file.is_file().then_some(()).ok_or_else(|| Failure::new("cannot run").with_details(missing()))
 }
 
 fn start_failure(job: &Job, error: &io::Error) -> Failure {
-    let program = shown(&job.script.interpreter).display();
+    let program = shown(&job.script.interpreter);
     let cause = match error.kind() {
         ErrorKind::NotFound => format!("there is no program `{program}`"),
         _ => format!("cannot start `{program}`: {error}"),

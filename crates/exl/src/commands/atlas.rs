@@ -12,8 +12,8 @@ use exl_model::names;
 use exl_syntax::atlas::ast::same_name;
 use exl_workspace::Workspace;
 
-use crate::diagnostics;
 use crate::project::{self, Usage};
+use crate::terminal::diagnostics;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,7 +8,8 @@ use exl_model::diagnostic::Severity;
 use exl_model::report::counted;
 use exl_workspace::{Depth, Workspace};
 
-use crate::{diagnostics, project};
+use crate::project;
+use crate::terminal::diagnostics;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exl_compile::{File, Target, Unsupported, udf, wrangle};
-use exl_executor::Monitor;
+use exl_executor::{Inputs, Monitor};
 use exl_model::program::Program;
 
 use crate::project::{self, ProjectArgs, SelectionArgs, Usage};
@@ -41,20 +41,6 @@ fn target_parser() -> impl TypedValueParser<Value = Goal> {
     names.map(|name| Target::from_name(&name).map_or(Goal::HadoopStreaming, Goal::Program))
 }
 
-/// The code of the wrangle files, then that of the cubes. A target without the former takes their rows as inputs.
-fn files(program: &Program, target: Target) -> Result<Vec<File>, Vec<Unsupported>> {
-    let has_only_tables = program.cubes.is_empty() && !program.tables.is_empty();
-    let mut files = Vec::new();
-    if has_only_tables || (!program.tables.is_empty() && wrangle::TARGETS.contains(&target)) {
-        let text = wrangle::script(&program.tables, target).map_err(|refused| vec![refused])?;
-        files.push(File { name: "wrangle.sql".into(), text });
-    }
-    if !has_only_tables {
-        files.extend(exl_compile::program(program, target)?);
-    }
-    Ok(files)
-}
-
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let Goal::Program(target) = args.target else {
         if args.with_inputs {
@@ -64,39 +50,58 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         return deliver(&files, args.out.as_deref()).map(|()| ExitCode::SUCCESS);
     };
     let mut program = project::load_with_tables(&args.project, &args.selection)?;
+    // Code can be written for sources whose files are missing.
+    let originals = Inputs::new(exl_executor::input_files(&program).unwrap_or_default());
     // The other targets write the rows of a `values` source themselves.
     let reads_input_files = matches!(target, Target::R | Target::Matlab);
     if args.with_inputs && !reads_input_files && !program.cubes.is_empty() {
         program = exl_executor::with_inputs_inline(&program, &Monitor::default())?;
     }
-    let aggregates = if target == Target::Postgres { project::atlas_programs(&args.project)? } else { Vec::new() };
-    let aggregates = exl_compile::sql::atlas::script(aggregates.iter().map(|program| &**program));
-    let aggregates = Vec::from_iter(aggregates.map(|text| File { name: "aggregates.sql".into(), text }));
-    let mut files = match files(&program, target) {
-        _ if !aggregates.is_empty() && program.cubes.is_empty() => aggregates,
-        Ok(files) => [aggregates, files].concat(),
+    let mut files = match files(&program, aggregates(&args.project, target)?, target) {
+        Ok(files) => files,
         Err(refused) => {
-            for step in refused {
-                eprintln!("error: {step}");
-            }
+            refused.iter().for_each(|step| eprintln!("error: {step}"));
             eprintln!(
                 "help: `--cube NAME` compiles only what one cube needs; `exl run --engine` runs such steps embedded"
             );
             return Ok(ExitCode::FAILURE);
         }
     };
-    if matches!(target, Target::Vtl | Target::Kettle) && args.out.is_none() {
+    let mut inputs = Vec::new();
+    if let Some(folder) = &args.out {
+        files.iter().try_for_each(|file| originals.refuse_to_overwrite(&folder.join(&file.name)))?;
+        // The inputs go first, since reading them can fail.
+        if args.with_inputs && reads_input_files {
+            inputs = exl_executor::write_inputs(&program, &folder.join("input"), &Monitor::default())?;
+        }
+    } else if matches!(target, Target::Vtl | Target::Kettle) {
         files.retain(|file| !file.name.ends_with(".csv") && !file.name.ends_with(".json"));
         eprintln!("note: to be run, the program needs the separate files that `--out DIR` writes");
     }
-    // The inputs go first, since reading them can fail.
-    let inputs = match args.out.as_ref().filter(|_| args.with_inputs && reads_input_files) {
-        Some(folder) => exl_executor::write_inputs(&program, &folder.join("input"), &Monitor::default())?,
-        None => Vec::new(),
-    };
     deliver(&files, args.out.as_deref())?;
     inputs.iter().for_each(|path| eprintln!("wrote {}", path.display()));
     Ok(ExitCode::SUCCESS)
+}
+
+/// The code of the project's ATLaS aggregates, which only PostgreSQL takes.
+fn aggregates(project: &ProjectArgs, target: Target) -> anyhow::Result<Option<File>> {
+    let programs = if target == Target::Postgres { project::atlas_programs(project)? } else { Vec::new() };
+    let script = exl_compile::sql::atlas::script(programs.iter().map(|program| &**program));
+    Ok(script.map(|text| File { name: "aggregates.sql".into(), text }))
+}
+
+/// The aggregates, the code of the wrangle files, then that of the cubes. A target that cannot run wrangle files takes
+/// their rows as inputs.
+fn files(program: &Program, aggregates: Option<File>, target: Target) -> Result<Vec<File>, Vec<Unsupported>> {
+    let mut files = Vec::from_iter(aggregates);
+    if !program.tables.is_empty() && (program.cubes.is_empty() || wrangle::TARGETS.contains(&target)) {
+        let text = wrangle::script(&program.tables, target).map_err(|refused| vec![refused])?;
+        files.push(File { name: "wrangle.sql".into(), text });
+    }
+    if !program.cubes.is_empty() || files.is_empty() {
+        files.extend(exl_compile::program(program, target)?);
+    }
+    Ok(files)
 }
 
 /// Into the folder, or else to standard output.

@@ -6,19 +6,15 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use exl_executor::shown;
-use exl_model::names::written;
 use exl_model::report::{counted, grouped};
-use exl_model::step::{Activity, Step, duration, size};
+use exl_model::step::{Step, duration, size};
 use exl_planner::history::{self, History, Run};
 use serde_json::json;
 
-use super::plan::Format;
-use super::run::view::printable;
-use crate::columns::Columns;
 use crate::project;
+use crate::terminal::steps::{title, with_slowest};
+use crate::terminal::{Columns, Format, printable};
 
-/// Of a run with more steps, only the slowest are shown.
-const MOST_STEPS: usize = 50;
 const MOST_BOTTLENECKS: usize = 3;
 /// The least share of a run's time that makes a step a bottleneck.
 const BOTTLENECK_SHARE: f64 = 0.1;
@@ -41,7 +37,7 @@ pub struct Args {
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let root = project::root(&args.path)?.folder;
     let runs = History::open(&root).and_then(|history| history.map_or(Ok(Vec::new()), |history| history.runs()));
-    let runs = runs.with_context(|| format!("cannot read {}", shown(&history::path(&root)).display()))?;
+    let runs = runs.with_context(|| format!("cannot read {}", shown(&history::path(&root))))?;
     let position = match args.run {
         Some(number) => {
             runs.iter().position(|run| run.number == number).with_context(|| format!("there is no run {number}"))?
@@ -133,19 +129,6 @@ fn write_steps(run: &Run, out: &mut impl Write) -> io::Result<()> {
         failure.lines().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
     }
     Ok(())
-}
-
-/// The slowest of many steps in their own order, and the number of the others.
-pub fn with_slowest<T, K: Ord>(steps: &[T], time: impl Fn(&T) -> K) -> (Vec<&T>, usize) {
-    let mut slowest: Vec<usize> = (0..steps.len()).collect();
-    slowest.sort_by_key(|position| std::cmp::Reverse(time(&steps[*position])));
-    slowest.truncate(MOST_STEPS);
-    slowest.sort_unstable();
-    (slowest.iter().map(|position| &steps[*position]).collect(), steps.len() - slowest.len())
-}
-
-pub fn title(activity: Activity, name: &str) -> String {
-    format!("{} {}", activity.name(), written(name))
 }
 
 fn write_bottlenecks(run: &Run, earlier: &[Run], out: &mut impl Write) -> io::Result<()> {

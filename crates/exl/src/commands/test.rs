@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use exl_executor::heading;
 use exl_kernel::Verdict;
 
-use super::run::{progress, view};
 use crate::project::{self, ProjectArgs};
+use crate::terminal::{self, printable, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,8 +42,8 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn first_difference(Verdict { offenders, .. }: &Verdict) -> String {
-    let side = |(label, value): (&str, Option<f64>)| format!("{label} is {}", view::number(value));
+    let side = |(label, value): (&str, Option<f64>)| format!("{label} is {}", terminal::value(value));
     let sides = offenders.headings().zip(offenders.values(0)).map(side).collect::<Vec<_>>().join(", and ");
     let place = if offenders.dims().is_empty() { String::new() } else { format!("at {}: ", offenders.describe(0)) };
-    view::printable(&(place + &sides))
+    printable(&(place + &sides))
 }

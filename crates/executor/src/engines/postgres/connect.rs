@@ -7,8 +7,8 @@ use exl_model::settings::Postgres;
 use postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::super::process::Undo;
 use super::{explained, tls};
+use crate::process::Undo;
 use crate::{Error, Result};
 
 const SOCKET_FOLDERS: [&str; 2] = ["/var/run/postgresql", "/tmp"];
@@ -102,7 +102,11 @@ impl Server {
 
 /// A password file that others can read is ignored.
 fn password_file() -> Option<String> {
-    let path = variable("PGPASSFILE").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".pgpass")))?;
+    let usual = || match cfg!(windows) {
+        true => Some(PathBuf::from(variable("APPDATA")?).join("postgresql/pgpass.conf")),
+        false => Some(std::env::home_dir()?.join(".pgpass")),
+    };
+    let path = variable("PGPASSFILE").map(PathBuf::from).or_else(usual)?;
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::mode(&path.metadata().ok()?) & 0o077 != 0 {
         return None;

@@ -3,7 +3,7 @@
 use exl_compile::sql::POSTGRES;
 use exl_kernel::Cube;
 use exl_model::Name;
-use exl_model::program::{Definition, Program};
+use exl_model::program::Program;
 use exl_model::source::Input;
 use postgres::Transaction;
 
@@ -11,7 +11,7 @@ use super::super::Relation;
 use super::super::sql::Layout;
 use super::connect::Server;
 use super::copy;
-use super::source::{quoted, resolve};
+use super::source::resolve;
 use crate::{Error, Result};
 
 const MARK: &str = "Published by exl with the key ";
@@ -22,11 +22,11 @@ pub fn publish(program: &Program, schema: &str, results: &[(Name, Cube)]) -> Res
         // Runs into one schema take turns.
         transaction.execute("SELECT pg_advisory_xact_lock(hashtext('exl'), hashtext($1))", &[&schema])?;
         if transaction.query_opt("SELECT 1 FROM pg_namespace WHERE nspname::text = $1", &[&schema])?.is_none() {
-            transaction.batch_execute(&format!("CREATE SCHEMA {}", quoted(schema)))?;
+            transaction.batch_execute(&format!("CREATE SCHEMA {}", POSTGRES.in_quotes(schema)))?;
         }
         let inputs = inputs(&mut transaction, program)?;
         for (name, cube) in results {
-            let table = format!("{}.{}", quoted(schema), quoted(&POSTGRES.table_name(name)));
+            let table = format!("{}.{}", POSTGRES.in_quotes(schema), POSTGRES.in_quotes(&POSTGRES.table_name(name)));
             if inputs.contains(&table) {
                 return Err(Error::new(format!("cannot publish {table}: the run would overwrite one of its inputs")));
             }
@@ -38,11 +38,7 @@ pub fn publish(program: &Program, schema: &str, results: &[(Name, Cube)]) -> Res
 }
 
 fn inputs(transaction: &mut Transaction, program: &Program) -> Result<Vec<String>> {
-    let cubes = program.cubes.iter().filter_map(|cube| match &cube.definition {
-        Definition::Source(source) => Some(source),
-        Definition::Derived(_) => None,
-    });
-    let inputs = cubes.chain(program.mappings.iter().map(|mapping| &mapping.source)).flat_map(|source| &source.inputs);
+    let inputs = program.sources().flat_map(|declared| &declared.source.inputs);
     let names = inputs.filter_map(|input| if let Input::Database(name) = input { Some(name) } else { None });
     names.map(|name| resolve(transaction, name)).collect()
 }

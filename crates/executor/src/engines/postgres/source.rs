@@ -25,10 +25,6 @@ enum Kind {
     Text,
 }
 
-pub fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
 /// The table's name with its schema, quoted. The spelling is taken as it is, or else in lower case as SQL would.
 pub fn resolve(client: &mut impl GenericClient, name: &str) -> Result<String> {
     // The run's own temporary tables must not hide the user's.
@@ -41,7 +37,7 @@ pub fn resolve(client: &mut impl GenericClient, name: &str) -> Result<String> {
     let (schema, table) = name.split_once('.').map_or((None, name), |(schema, table)| (Some(schema), table));
     let found = client.query_opt(FIND, &[&schema, &table])?;
     let found = found.ok_or_else(|| Error::new(format!("the database has no table or view {name}")))?;
-    Ok(format!("{}.{}", quoted(found.get(0)), quoted(found.get(1))))
+    Ok(format!("{}.{}", POSTGRES.in_quotes(found.get(0)), POSTGRES.in_quotes(found.get(1))))
 }
 
 fn columns(server: &mut Server, table: &str) -> Result<(Vec<String>, Vec<Kind>)> {
@@ -83,9 +79,9 @@ impl Cursor {
     fn fetch(&mut self) -> Result<Vec<postgres::Row>> {
         if self.rows_read.is_none() {
             let cast = |column: &usize| match self.kinds[*column] {
-                Kind::Int => format!("{}::bigint", quoted(&self.names[*column])),
-                Kind::Number => format!("{}::float8", quoted(&self.names[*column])),
-                Kind::Date | Kind::Text => format!("{}::text", quoted(&self.names[*column])),
+                Kind::Int => format!("{}::bigint", POSTGRES.in_quotes(&self.names[*column])),
+                Kind::Number => format!("{}::float8", POSTGRES.in_quotes(&self.names[*column])),
+                Kind::Date | Kind::Text => format!("{}::text", POSTGRES.in_quotes(&self.names[*column])),
             };
             let columns = self.selected.iter().map(cast).collect::<Vec<_>>().join(", ");
             let open = format!("BEGIN READ ONLY; DECLARE source CURSOR FOR SELECT {columns} FROM {}", self.table);
@@ -143,7 +139,7 @@ pub fn adopt(server: &mut Server, layout: &Layout, source: &Source) -> Result<bo
             Column::Named(name) => matching_columns(name, &names),
             _ => return None,
         };
-        if let [only] = found[..] { Some((quoted(&names[only]), kinds[only])) } else { None }
+        if let [only] = found[..] { Some((POSTGRES.in_quotes(&names[only]), kinds[only])) } else { None }
     };
     let mut selected = Vec::new();
     let mut is_plain = vec![format!("abs(value) <= {:e}", f64::MAX)];

@@ -5,15 +5,15 @@ use std::path::Path;
 
 use anyhow::{Context, bail};
 use exl_analysis::{ChunkId, Language};
+use exl_executor::shown;
 use exl_lake::Lake;
 use exl_lake::emit::{self, Destination};
 use exl_lake::search::{Query, Solution};
 use exl_model::diagnostic::Namespace;
 
 use super::Project;
-use crate::commands::run::view::printable;
-use crate::diagnostics::shown;
 use crate::project::{Usage, absolute};
+use crate::terminal::printable;
 
 /// A file that starts with this is replaced without a question.
 const MARK: &str = "// Written by `exl lake query ";

@@ -10,16 +10,15 @@ use exl_model::names::listed;
 use exl_model::report::{counted, grouped};
 use serde_json::{Map, Value, json};
 
-use super::{Format, Project};
-use crate::columns::Columns;
-use crate::commands::run::view::printable;
+use super::Project;
+use crate::terminal::{Columns, Format, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A file or folder of the project
     #[arg(default_value = ".")]
     path: PathBuf,
-    #[arg(long, value_enum, default_value_t = Format::Human)]
+    #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 }
 
@@ -42,7 +41,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         Vec::from_iter(updated.entries.iter().filter_map(|entry| Some((&entry.file, entry.tables.as_ref().err()?))));
     let mut out = io::BufWriter::new(io::stdout().lock());
     match args.format {
-        Format::Human => write_table(&summaries, &mut out)?,
+        Format::Text => write_table(&summaries, &mut out)?,
         Format::Json => {
             let failure = |(file, fault): &(&String, &Unreadable)| json!({"file": file, "message": fault.message});
             let (sources, unreadable) = (

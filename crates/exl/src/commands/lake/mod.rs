@@ -13,11 +13,11 @@ use exl_analysis::{Language, ProjectId};
 use exl_lake::index::{Index, Monitor, Updated};
 use exl_model::diagnostic::Severity;
 use exl_model::report::{counted, grouped};
-use exl_workspace::{Root, Workspace};
-use indicatif::HumanBytes;
+use exl_model::step::size;
+use exl_workspace::Workspace;
 
-use super::run::progress;
-use crate::{diagnostics, project};
+use crate::project;
+use crate::terminal::{diagnostics, progress};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,12 +25,6 @@ pub enum Command {
     Index(index::Args),
     /// Find the ways to compute an indicator, and write the program for one
     Query(query::Args),
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 pub fn execute(command: Command) -> anyhow::Result<ExitCode> {
@@ -50,9 +44,8 @@ struct Project {
 impl Project {
     /// Mistakes in the settings and in the graph go to standard error.
     fn open(path: &Path, shows_warnings: bool) -> anyhow::Result<Project> {
-        let path = project::absolute(path)?;
         let mut workspace = Workspace::default();
-        let id = workspace.load(&if path.is_dir() { Root::of_folder(&path) } else { Root::of_file(&path) });
+        let id = workspace.load(&project::root(path)?);
         let mut facts = workspace.lake_request(id).map(|request| request.check());
         workspace.provide_lake(id, facts.as_mut());
 
@@ -77,9 +70,9 @@ impl Project {
         let monitor = Monitor::default();
         let describe = || {
             let load = |count: &AtomicU64| count.load(Ordering::Relaxed);
-            let (size, files) = (load(&monitor.bytes), counted(load(&monitor.files), "file"));
-            let read = HumanBytes(monitor.bytes_done.bytes().min(size));
-            format!("indexed {} of {files}, {read} of {}", grouped(load(&monitor.files_done)), HumanBytes(size))
+            let (bytes, files) = (load(&monitor.bytes), counted(load(&monitor.files), "file"));
+            let read = size(monitor.bytes_done.bytes().min(bytes));
+            format!("indexed {} of {files}, {read} of {}", grouped(load(&monitor.files_done)), size(bytes))
         };
         Ok(progress::describe_during(describe, || self.index.update(&monitor))?)
     }

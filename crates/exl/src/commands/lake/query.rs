@@ -11,8 +11,8 @@ use exl_lake::search::{self, Answer, Coverage, Part, Query, Solution};
 use exl_model::report::{counted, grouped};
 use serde_json::{Value, json};
 
-use super::{Format, Project, emit};
-use crate::commands::run::view::printable;
+use super::{Project, emit};
+use crate::terminal::{Format, printable};
 
 const SOLUTIONS_SHOWN: usize = 10;
 const MEMBERS_SHOWN: usize = 6;
@@ -36,7 +36,7 @@ pub struct Args {
     /// Show every solution that was kept, and not only the first ten
     #[arg(long)]
     all: bool,
-    #[arg(long, value_enum, default_value_t = Format::Human)]
+    #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 }
 
@@ -53,15 +53,15 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     match args.format {
         Format::Json => writeln!(out, "{:#}", report.json())?,
-        Format::Human if args.emit.is_some() => report.write(number..=number, &mut out)?,
-        Format::Human => report.write(1..=if args.all { usize::MAX } else { SOLUTIONS_SHOWN }, &mut out)?,
+        Format::Text if args.emit.is_some() => report.write(number..=number, &mut out)?,
+        Format::Text => report.write(1..=if args.all { usize::MAX } else { SOLUTIONS_SHOWN }, &mut out)?,
     }
     out.flush()?;
     let found = answer.solutions.len();
     if found == 0 {
         eprintln!("the lake cannot give {} by {}:", graph.indicators[query.indicator].name, query.levels_text(graph));
         answer.gaps.iter().for_each(|gap| eprintln!("  {}", printable(gap)));
-    } else if found > SOLUTIONS_SHOWN && args.format == Format::Human && !args.all && args.emit.is_none() {
+    } else if found > SOLUTIONS_SHOWN && args.format == Format::Text && !args.all && args.emit.is_none() {
         eprintln!("--all shows {} more", found - SOLUTIONS_SHOWN);
     }
     if answer.is_cut_short {

@@ -13,6 +13,7 @@ use exl_planner::Amount;
 use exl_planner::knapsack::{Limits, Totals};
 
 use crate::project::{ProjectArgs, SelectionArgs};
+use crate::terminal::Format;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,12 +31,6 @@ pub struct Args {
     maximize: Option<String>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
 }
 
 #[derive(clap::Args)]
@@ -64,7 +59,6 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let totals = match &args.variants {
         Some(path) => variants::choose(path, args.maximize.as_deref(), limits, args.format)?,
         None => {
-            super::run::clean_up_if_interrupted()?;
             let plan = project::choose(&crate::project::load(&args.project, &args.selection)?, limits)?;
             let out = &mut BufWriter::new(io::stdout().lock());
             match args.format {

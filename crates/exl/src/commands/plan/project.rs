@@ -13,9 +13,8 @@ use exl_planner::knapsack::{Limits, Totals};
 use exl_planner::plan::{self, Plan, Stage, Variant};
 use serde_json::json;
 
-use crate::columns::Columns;
-use crate::commands::history::{title, with_slowest};
-use crate::commands::run::view::printable;
+use crate::terminal::steps::{title, with_slowest};
+use crate::terminal::{Columns, printable};
 
 pub fn choose(program: &Program, limits: Limits) -> anyhow::Result<Plan> {
     let workloads = exl_executor::rehearse(program)?;

@@ -6,9 +6,8 @@ use std::path::Path;
 use exl_planner::knapsack::{self, Limits, Totals};
 use serde_json::json;
 
-use super::Format;
 use super::table::{self, Variant};
-use crate::columns::Columns;
+use crate::terminal::{Columns, Format};
 
 /// Prints the choice, and returns its totals.
 pub fn choose(path: &Path, maximized: Option<&str>, limits: Limits, format: Format) -> anyhow::Result<Totals> {

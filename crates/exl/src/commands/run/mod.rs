@@ -1,7 +1,6 @@
 //! `exl run`.
 
-pub mod progress;
-pub mod view;
+mod view;
 mod watch;
 
 use std::path::PathBuf;
@@ -14,6 +13,7 @@ use exl_model::program::Program;
 use exl_model::settings::EMBEDDED;
 
 use crate::project::{self, ProjectArgs, SelectionArgs};
+use crate::terminal::progress;
 
 #[derive(clap::Args)]
 #[command(mut_group("LimitArgs", |limits| limits.requires("plan")))]
@@ -46,17 +46,7 @@ fn format_parser() -> impl TypedValueParser<Value = OutputFormat> {
     PossibleValuesParser::new(OutputFormat::ALL.map(OutputFormat::name)).map(named)
 }
 
-pub fn clean_up_if_interrupted() -> anyhow::Result<()> {
-    const INTERRUPTED: i32 = 130;
-    ctrlc::set_handler(|| {
-        exl_executor::abandon_runs();
-        std::process::exit(INTERRUPTED);
-    })?;
-    Ok(())
-}
-
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    clean_up_if_interrupted()?;
     if args.watch {
         return watch::watch(&args);
     }

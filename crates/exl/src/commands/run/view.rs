@@ -7,7 +7,7 @@ use exl_executor::{Checked, Outcome, heading, sample, shown};
 use exl_model::program::Program;
 use exl_model::report::{Cell, Preview, PreviewColumn, counted, grouped};
 
-use crate::columns::Columns;
+use crate::terminal::{Columns, printable, value};
 
 /// With more results than this, only their sizes are shown.
 const MOST_TABLES: usize = 4;
@@ -34,7 +34,7 @@ pub fn outcome(program: &Program, outcome: &Outcome, out: &Path) -> io::Result<(
 fn results(outcome: &Outcome, out: &mut impl Write) -> io::Result<()> {
     for result in outcome.results.iter().take(MOST_LINES) {
         let rows = counted(result.sample.total.unwrap_or_default(), "row");
-        writeln!(out, "wrote {} to {}: {rows}", result.sample.name, shown(&result.path).display())?;
+        writeln!(out, "wrote {} to {}: {rows}", result.sample.name, shown(&result.path))?;
         if outcome.results.len() <= MOST_TABLES {
             table(&result.sample, out)?;
         }
@@ -60,7 +60,7 @@ fn losses(program: &Program, outcome: &Outcome, folder: &Path, out: &mut impl Wr
     let more = lossy.count() as u64;
     if more > 0 && outcome.is_published {
         let record = folder.join("run.json");
-        writeln!(out, "note: {} has such notes on {}", shown(&record).display(), counted(more, "more statement"))?;
+        writeln!(out, "note: {} has such notes on {}", shown(&record), counted(more, "more statement"))?;
     }
     Ok(())
 }
@@ -73,7 +73,7 @@ fn failure(program: &Program, checked: &Checked, out: &mut impl Write) -> io::Re
     table(&sample(&assertion.name, &verdict.offenders, MOST_OFFENDERS), out)?;
     match path {
         Some(path) if !verdict.offenders.is_empty() => {
-            writeln!(out, "  the offenders are in {}", shown(path).display())
+            writeln!(out, "  the offenders are in {}", shown(path))
         }
         _ => Ok(()),
     }
@@ -96,19 +96,11 @@ fn table(table: &Preview, out: &mut impl Write) -> io::Result<()> {
 
 fn cell(cell: &Cell) -> String {
     match cell {
-        Cell::Null => number(None),
-        Cell::Number(value) => number(Some(*value)),
+        Cell::Null => value(None),
+        Cell::Number(number) => value(Some(*number)),
         Cell::Bool(value) => value.to_string(),
         Cell::Int(value) => value.to_string(),
         Cell::Text(text) => shortened(text),
-    }
-}
-
-pub fn number(value: Option<f64>) -> String {
-    match value {
-        None => "absent".to_owned(),
-        Some(value) if value == 0.0 || (1e-5..1e16).contains(&value.abs()) => value.to_string(),
-        Some(value) => format!("{value:e}"),
     }
 }
 
@@ -118,13 +110,4 @@ fn shortened(text: &str) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,
     }
-}
-
-/// Data must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    let visible = |character: char| match character.is_control() {
-        true => character.escape_default().to_string(),
-        false => character.to_string(),
-    };
-    text.chars().map(visible).collect()
 }

@@ -7,7 +7,6 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::Context;
-use exl_model::settings;
 use notify::{Event, RecursiveMode, Watcher};
 
 use super::Args;
@@ -23,18 +22,14 @@ const EXTENSIONS: [&str; 17] = [
 ];
 
 pub fn watch(args: &Args) -> anyhow::Result<ExitCode> {
-    let path = &args.project.path;
-    let root = project_folder(&path.canonicalize().with_context(|| format!("cannot watch {}", path.display()))?);
+    let root = project::root(&args.project.path)?.folder.canonicalize()?;
     let (sender, events) = mpsc::channel::<notify::Result<Event>>();
     let mut watcher = notify::recommended_watcher(sender)?;
     watcher.watch(&root, RecursiveMode::Recursive)?;
     let mut files = Files { root, inputs: BTreeSet::new(), outputs: BTreeSet::new() };
     loop {
         if let Err(error) = run_once(args, &mut files, &mut watcher) {
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-            {
+            if crate::is_closed_pipe(&error) {
                 return Err(error);
             }
             eprintln!("error: {error:#}");
@@ -51,13 +46,8 @@ pub fn watch(args: &Args) -> anyhow::Result<ExitCode> {
                 break;
             }
         }
-        eprintln!("\n{} changed", exl_executor::shown(&first).display());
+        eprintln!("\n{} changed", exl_executor::shown(&first));
     }
-}
-
-fn project_folder(path: &Path) -> PathBuf {
-    let own = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-    own.ancestors().find(|folder| folder.join(settings::FILE_NAME).is_file()).unwrap_or(own).to_owned()
 }
 
 fn run_once(args: &Args, files: &mut Files, watcher: &mut impl Watcher) -> anyhow::Result<()> {

@@ -2,19 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use exl_compile::{File, udf};
-use exl_executor::shown;
 use exl_model::program::Program;
 
 use super::write_unless_present;
+use crate::files::read;
 
 fn templates_folder(root: &Path) -> PathBuf {
     root.join("templates").join(udf::TARGET)
-}
-
-fn read(path: &Path) -> anyhow::Result<String> {
-    std::fs::read_to_string(path).with_context(|| format!("cannot read {}", shown(path).display()))
 }
 
 /// The files of every Python and R function that the project declares. None of them is run.

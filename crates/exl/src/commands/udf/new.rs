@@ -12,8 +12,9 @@ use exl_model::settings::{FILE_NAME, Settings};
 use exl_model::udf::{self, Language, Skeleton};
 use exl_workspace::Workspace;
 
-use super::{root, write_unless_present};
-use crate::project::Usage;
+use super::write_unless_present;
+use crate::project::{Usage, root};
+use crate::terminal::say;
 
 /// The words that Python or R keep for themselves, beside EXL's, and the name of the function that sets a worker up.
 const TAKEN: &str = "False None True async await break class continue del elif finally global import is lambda nonlocal \
@@ -61,7 +62,7 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     let path = root.folder.join(FILE_NAME);
     let old = match std::fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        read => read.with_context(|| format!("cannot read {}", shown(&path).display()))?,
+        read => read.with_context(|| format!("cannot read {}", shown(&path)))?,
     };
     let starter = starter(name, args.skeleton, args.language);
     let gap = if old.is_empty() {
@@ -75,15 +76,15 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     let table = format!("{gap}[udf.{key}]\nskeleton = \"{}\"\n{}", args.skeleton.name(), starter.settings);
     let table = if old.contains("\r\n") { table.replace('\n', "\r\n") } else { table };
     if let Err(fault) = Settings::parse(&(old + &table)) {
-        bail!("cannot add to {}: {}", shown(&path).display(), fault.message);
+        bail!("cannot add to {}: {}", shown(&path), fault.message);
     }
 
     starter.files.iter().try_for_each(|(file, text)| write_unless_present(&root.folder.join(file), text))?;
     let appended =
         File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(table.as_bytes()));
-    appended.with_context(|| format!("cannot write {}", shown(&path).display()))?;
-    writeln!(std::io::stdout(), "declared `{name}` in {}", shown(&path).display())?;
-    writeln!(std::io::stdout(), "call it as {}", usage(name, args.skeleton))?;
+    appended.with_context(|| format!("cannot write {}", shown(&path)))?;
+    say(&format!("declared `{name}` in {}", shown(&path)));
+    say(&format!("call it as {}", usage(name, args.skeleton)));
     Ok(())
 }
 

@@ -9,7 +9,8 @@ use exl_model::diagnostic::Namespace;
 use exl_syntax::wrangle::ast::File;
 use exl_workspace::{Root, Workspace};
 
-use crate::{diagnostics, project};
+use crate::project;
+use crate::terminal::diagnostics;
 
 /// What the called names mean in the file's project, which is not read unless there are any.
 pub fn called_by(file: &File, path: &Path) -> anyhow::Result<Vec<(Name, Meaning)>> {

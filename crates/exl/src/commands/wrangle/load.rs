@@ -11,7 +11,8 @@ use exl_model::{Name, names};
 use exl_syntax::wrangle::ast::{File, StatementKind};
 use exl_workspace::{Root, Workspace};
 
-use crate::{diagnostics, project};
+use crate::project;
+use crate::terminal::diagnostics;
 
 #[derive(Clone)]
 pub struct Script {

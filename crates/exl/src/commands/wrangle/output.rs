@@ -8,8 +8,6 @@ use anyhow::{Context, ensure};
 use exl_analysis::Language;
 use exl_executor::{Inputs, Staged, Staging};
 
-use crate::commands::run::clean_up_if_interrupted;
-
 pub struct Output {
     name: String,
     writer: Box<dyn Write + Send>,
@@ -33,12 +31,10 @@ impl Output {
         }
         let path = given.canonicalize().or_else(|_| std::path::absolute(given)).with_context(cannot_write)?;
         let mut inputs = Vec::from_iter(inputs.cloned());
-        let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path));
-        ensure!(!is_input, "{name} is an input of this run; write to another file");
+        ensure!(!Inputs::new(inputs.clone()).includes(&path), "{name} is an input of this run; write to another file");
         inputs.retain(|input| input.is_file() && Language::of(input).is_none());
         let inputs = Inputs::new(inputs);
 
-        clean_up_if_interrupted()?;
         let mut staging = Staging::new(path.parent().unwrap_or(&path))?;
         let (staged, file) = staging.create(&path)?;
         Ok(Output { name, writer: Box::new(file), pending: Some((staging, staged, inputs)) })

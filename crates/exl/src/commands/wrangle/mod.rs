@@ -4,7 +4,7 @@ mod functions;
 mod load;
 mod output;
 
-use std::io::Write;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use anyhow::{Context, bail};
 use exl_analysis::Language;
 use exl_data::wrangle::{Content, Stream, Survey};
 use exl_data::{DataFile, Format, Progress};
-use exl_executor::Farm;
+use exl_executor::{Farm, Scratch};
 use exl_kernel::wrangle::{Pipeline, Tables};
 use exl_model::wrangle::{Extent, FileSource, Table, TableSource};
 
@@ -100,13 +100,14 @@ fn run_on_files(
 
 /// A table is read more than once, since a whole column settles the type of its cells.
 fn run_spooled(script: &Script, source: &FileSource, pipe: &DataFile, output: Option<&Path>) -> anyhow::Result<bool> {
-    let mut copy = tempfile::NamedTempFile::new()?;
-    let copied = match &pipe.path {
-        Some(path) => std::io::copy(&mut std::fs::File::open(path)?, &mut copy),
+    let scratch = Scratch::new()?;
+    let path = scratch.path().join("input");
+    let copied = File::create(&path).and_then(|mut copy| match &pipe.path {
+        Some(path) => std::io::copy(&mut File::open(path)?, &mut copy),
         None => std::io::copy(&mut std::io::stdin(), &mut copy),
-    };
-    copied.and_then(|_| copy.flush()).with_context(|| format!("cannot keep a copy of {}", pipe.name))?;
-    run_on_files(script, source, vec![DataFile { path: Some(copy.path().into()), name: pipe.name.clone() }], output)
+    });
+    copied.with_context(|| format!("cannot keep a copy of {}", pipe.name))?;
+    run_on_files(script, source, vec![DataFile { path: Some(path), name: pipe.name.clone() }], output)
 }
 
 /// A pipe is read once. Its first block is the sample, and fields that it lacks are settled at the end.

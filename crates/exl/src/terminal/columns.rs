@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::commands::run::view::printable;
+use super::printable;
 
 pub struct Columns {
     are_right_aligned: Vec<bool>,

@@ -25,7 +25,7 @@ pub enum Work {
 }
 
 /// For each node, its task if it becomes a cube. `goals` names a node once for each time that its cube will be taken.
-pub fn plan(graph: &Graph, goals: &[NodeId], elsewhere: Option<&dyn Elsewhere>) -> Vec<Option<Task>> {
+pub fn tasks(graph: &Graph, goals: &[NodeId], elsewhere: Option<&dyn Elsewhere>) -> Vec<Option<Task>> {
     let mut uses = vec![0usize; graph.len()];
     goals.iter().for_each(|goal| uses[goal.index()] += 1);
     let mut tasks: Vec<Option<Task>> = graph.ids().map(|_| None).collect();

@@ -4,7 +4,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use exl_executor::{Monitor, Status};
-use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use exl_model::step::size;
+use indicatif::{ProgressBar, ProgressStyle};
 
 const QUIET_START: Duration = Duration::from_millis(500);
 const REDRAW: Duration = Duration::from_millis(100);
@@ -48,8 +49,8 @@ fn follow(status: &dyn Fn() -> String, finished: &Receiver<()>) {
 fn describe(Status { activity, subject, steps_done, steps, reading }: &Status) -> String {
     let step = format!("step {} of {steps}: {activity} {subject}", steps.min(&(steps_done + 1)));
     match reading {
-        Some((read, size)) if *size > 0 => {
-            format!("{step}, {} of {}", HumanBytes(read.bytes().min(*size)), HumanBytes(*size))
+        Some((read, bytes)) if *bytes > 0 => {
+            format!("{step}, {} of {}", size(read.bytes().min(*bytes)), size(*bytes))
         }
         _ => step,
     }

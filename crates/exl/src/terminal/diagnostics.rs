@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{Files, SimpleFiles};
 use codespan_reporting::term::{self, termcolor};
 use exl_analysis::{Analysis, FileId, ProjectId};
+use exl_executor::shown;
 use exl_model::diagnostic::{Diagnostic, Severity};
 
 /// In bytes. A longer line of a program is named by its number alone.
@@ -21,12 +21,6 @@ pub fn of_project(analysis: &Analysis, project: ProjectId) -> Vec<Found> {
 
 pub fn of_file(analysis: &Analysis, file: FileId) -> impl Iterator<Item = Found> {
     analysis.diagnostics(file, usize::MAX).into_iter().map(move |diagnostic| (file, diagnostic))
-}
-
-/// A path as the user would type it here.
-pub fn shown(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).display().to_string()
 }
 
 pub fn to_stderr(analysis: &Analysis, found: &[Found]) -> anyhow::Result<()> {
