@@ -6,6 +6,7 @@
 //! - [`census`] finds what the columns of a file could be, without a declaration.
 //! - [`atlas`] reads a source as typed tuples, in one pass.
 //! - [`propose`] finds declarations that read a file.
+//! - [`spelling`] reads one cell as a number, a period or a key.
 //! - [`write`] writes results.
 
 mod error;
@@ -15,7 +16,7 @@ mod inspect;
 pub mod parallel;
 mod propose;
 mod read;
-mod spelling;
+pub mod spelling;
 mod table;
 pub mod wrangle;
 pub mod write;

@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| exl_fuzz::check_program(exl_analysis::Language::Exl, "main.exl", text));

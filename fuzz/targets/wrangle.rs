@@ -1,0 +1,7 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| exl_fuzz::check_program(
+    exl_analysis::Language::Wrangle,
+    "main.wrangle",
+    text
+));
