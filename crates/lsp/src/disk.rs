@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use exl_analysis::Language;
@@ -23,7 +24,8 @@ pub struct Disk {
     pub to_load: BTreeSet<Root>,
     /// The number of searches for projects that are under way.
     searches: usize,
-    watcher: Option<Watcher>,
+    /// Searches add to it from their own threads.
+    watcher: Option<Arc<Mutex<Watcher>>>,
     changes: Option<Changes>,
 }
 
@@ -53,7 +55,7 @@ impl Server {
     pub fn start(&mut self) {
         let queue = self.queue.clone();
         match Watcher::new(move |paths| queue.tell(|server| server.note_changes(paths))) {
-            Ok(watcher) => self.disk.watcher = Some(watcher),
+            Ok(watcher) => self.disk.watcher = Some(Arc::new(Mutex::new(watcher))),
             Err(error) => self.outbox.log(MessageType::WARNING, format!("Changes on the disk will be missed: {error}")),
         }
         for folder in self.disk.folders.clone() {
@@ -71,7 +73,6 @@ impl Server {
         self.unload_strays();
     }
 
-    /// Only its top is watched, since it may hold a million files that belong to no project.
     fn add_folder(&mut self, folder: PathBuf) {
         self.show_loading(name_of(&folder));
         self.watch(|watcher, _| watcher.watch(&folder, false));
@@ -80,9 +81,11 @@ impl Server {
 
     fn search(&mut self, folders: Vec<PathBuf>) {
         self.disk.searches += 1;
-        let queue = self.queue.clone();
+        let (queue, watcher) = (self.queue.clone(), self.disk.watcher.clone());
         queue::spawn("search", move || {
-            let roots: Vec<Root> = folders.iter().flat_map(|folder| exl_workspace::roots_under(folder)).collect();
+            // A folder that cannot be watched still has its projects found when a file of theirs is opened.
+            let watch = |folder: &Path| _ = watcher.as_deref().map(|watcher| lock(watcher).watch_for_projects(folder));
+            let roots: Vec<Root> = folders.iter().flat_map(|folder| exl_workspace::search(folder, watch)).collect();
             queue.tell(|server| {
                 server.disk.searches -= 1;
                 server.disk.to_load.extend(roots);
@@ -106,7 +109,7 @@ impl Server {
 
     /// What comes before a project's loading.
     pub fn prepare(&mut self, root: &Root) {
-        if !self.workspace.has(root) {
+        if !self.workspace.is_loaded(root) {
             self.show_loading(name_of(&root.folder));
             self.watch(|watcher, _| watcher.watch_project(root));
         }
@@ -120,7 +123,7 @@ impl Server {
     }
 
     pub fn watch(&mut self, add: impl FnOnce(&mut Watcher, &exl_workspace::Workspace) -> WatchResult) {
-        if let Some(Err(error)) = self.disk.watcher.as_mut().map(|watcher| add(watcher, &self.workspace)) {
+        if let Some(Err(error)) = self.disk.watcher.as_deref().map(|watcher| add(&mut lock(watcher), &self.workspace)) {
             self.outbox.log(MessageType::WARNING, format!("Some changes on the disk will be missed: {error}"));
         }
     }
@@ -136,8 +139,8 @@ impl Server {
     pub fn follow_disk(&mut self, now: Instant) -> bool {
         let is_due = self.disk.due().is_some_and(|time| time <= now);
         let Some(changes) = self.disk.changes.take_if(|_| is_due) else { return false };
-        let paths = match &mut self.disk.watcher {
-            Some(watcher) => watcher.resolve(changes.paths),
+        let paths = match &self.disk.watcher {
+            Some(watcher) => lock(watcher).resolve(changes.paths),
             None => changes.paths.into_iter().collect(),
         };
         let watch_projects = |server: &mut Server| {
@@ -175,6 +178,10 @@ impl Server {
             self.search(folders);
         }
     }
+}
+
+fn lock(watcher: &Mutex<Watcher>) -> MutexGuard<'_, Watcher> {
+    watcher.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn name_of(folder: &Path) -> String {

@@ -12,10 +12,16 @@ use crate::server::Server;
 
 #[derive(Default)]
 pub struct Lakes {
-    /// What each project last asked for, and whether the disk has changed since.
-    asked: FxHashMap<ProjectId, (LakeRequest, bool)>,
+    /// What each project last asked for.
+    asked: FxHashMap<ProjectId, Asked>,
     /// One is loaded at a time, so that answers come in order.
     pub is_busy: bool,
+}
+
+struct Asked {
+    request: LakeRequest,
+    /// The disk has changed since.
+    is_stale: bool,
 }
 
 impl Lakes {
@@ -25,7 +31,7 @@ impl Lakes {
     }
 
     pub fn renew(&mut self, changed: &[PathBuf]) {
-        for (request, is_stale) in self.asked.values_mut() {
+        for Asked { request, is_stale } in self.asked.values_mut() {
             *is_stale |= changed.iter().any(|path| request.depends_on(path));
         }
     }
@@ -36,7 +42,7 @@ impl Server {
         for project in self.workspace.analysis.projects() {
             match (self.workspace.lake_request(project), self.lakes.asked.get(&project)) {
                 (None, None) => {}
-                (Some(request), Some((asked, false))) if request == *asked => {}
+                (Some(request), Some(asked)) if request == asked.request && !asked.is_stale => {}
                 (Some(_), _) if self.lakes.is_busy => {}
                 (Some(request), _) => self.load_lake(project, request),
                 (None, Some(_)) => {
@@ -50,7 +56,7 @@ impl Server {
 
     fn load_lake(&mut self, project: ProjectId, request: LakeRequest) {
         self.watch(|watcher, _| request.watch(watcher));
-        self.lakes.asked.insert(project, (request.clone(), false));
+        self.lakes.asked.insert(project, Asked { request: request.clone(), is_stale: false });
         self.lakes.is_busy = true;
         let queue = self.queue.clone();
         queue::spawn("lake", move || {

@@ -18,7 +18,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { target: Target::from_name("duckdb").expect("it is a target"), inlay_hints: InlayHints::default() }
+        Settings { target: Target::DuckDb, inlay_hints: InlayHints::default() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Which project a file belongs to, and which files a project has.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use exl_analysis::Language;
@@ -99,13 +100,21 @@ fn programs(walk: &ignore::WalkBuilder) -> impl Iterator<Item = PathBuf> + use<>
 
 /// The projects that have a file in or under this folder. The search skips what git ignores.
 pub fn roots_under(folder: &Path) -> Vec<Root> {
-    let mut walk = walk(folder);
-    walk.git_ignore(true).follow_links(false);
-    let mut folders: Vec<PathBuf> = programs(&walk).filter_map(|path| path.parent().map(Path::to_owned)).collect();
-    folders.sort();
-    folders.dedup();
-    let mut roots: Vec<Root> = folders.iter().map(|folder| Root::of_folder(folder)).collect();
-    roots.sort();
-    roots.dedup();
-    roots
+    search(folder, |_| {})
+}
+
+/// The same. `on_entering` is called for each folder before that is listed.
+pub fn search(folder: &Path, mut on_entering: impl FnMut(&Path)) -> Vec<Root> {
+    let mut with_programs = BTreeSet::new();
+    for entry in walk(folder).git_ignore(true).follow_links(false).build().flatten() {
+        match entry.file_type() {
+            Some(kind) if kind.is_dir() => on_entering(entry.path()),
+            Some(kind) if kind.is_file() && Language::of(entry.path()).is_some() => {
+                with_programs.extend(entry.path().parent().map(Path::to_owned));
+            }
+            _ => {}
+        }
+    }
+    let roots: BTreeSet<Root> = with_programs.iter().map(|folder| Root::of_folder(folder)).collect();
+    roots.into_iter().collect()
 }

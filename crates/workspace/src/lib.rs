@@ -14,7 +14,7 @@ use exl_model::report::LastRun;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use discovery::{Root, data_files, entries, roots_under};
+pub use discovery::{Root, data_files, entries, roots_under, search};
 pub use footprint::Footprint;
 pub use lake::{LakeFacts, LakeRequest};
 pub use samples::{Depth, answer};
@@ -40,7 +40,7 @@ impl Workspace {
     }
 
     /// Makes a project's closed files those that are on the disk now.
-    pub fn reload(&mut self, root: &Root) -> ProjectId {
+    fn reload(&mut self, root: &Root) -> ProjectId {
         let project = *self.projects.entry(root.clone()).or_insert_with(|| self.analysis.add_project(&root.folder));
         let paths = root.files();
         for file in self.analysis.files(project) {
@@ -79,7 +79,9 @@ impl Workspace {
         };
         let text = if fault.is_none() { without_mark(&text) } else { &text };
         let file = self.analysis.set_file(project, path, language, text);
-        fault.into_iter().for_each(|fault| self.analysis.set_faults(file, vec![fault]));
+        if let Some(fault) = fault {
+            self.analysis.set_faults(file, vec![fault]);
+        }
     }
 
     fn load_last_run(&mut self, project: ProjectId) {
@@ -91,7 +93,7 @@ impl Workspace {
         self.projects.keys()
     }
 
-    pub fn has(&self, root: &Root) -> bool {
+    pub fn is_loaded(&self, root: &Root) -> bool {
         self.projects.contains_key(root)
     }
 

@@ -9,6 +9,12 @@ use rustc_hash::FxHashMap;
 
 use crate::Root;
 
+/// Linux takes a watch for each folder, from a stock that all of a user's programs share.
+const MOST_FOLDERS: usize = 2000;
+
+/// Elsewhere, one watch covers a whole tree.
+const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
+
 pub type WatchResult = notify::Result<()>;
 
 pub struct Watcher {
@@ -33,6 +39,14 @@ impl Watcher {
     pub fn watch_project(&mut self, root: &Root) -> WatchResult {
         self.watch(&root.folder, root.has_settings)?;
         self.watch(&LastRun::path(&root.folder), false)
+    }
+
+    /// Watches a folder in which a project may appear, unless it is part of one or too many are watched already.
+    pub fn watch_for_projects(&mut self, folder: &Path) -> WatchResult {
+        if self.folders.len() >= MOST_FOLDERS || Root::of_folder(folder).has_settings {
+            return Ok(());
+        }
+        self.watch(folder, WATCHES_TREES)
     }
 
     /// For a file, or for what is not there yet, it watches the nearest folder above.

@@ -113,6 +113,17 @@ fn a_new_project_is_found() {
 }
 
 #[test]
+fn a_project_that_is_made_deep_in_the_workspace_is_found() {
+    let root = Sandbox::new(&[("teams/prices/notes.txt", "")]);
+    let mut editor = loaded(&root);
+    for folder in ["teams/prices", "teams/trade/2024/q1"] {
+        root.write(&format!("{folder}/exl.toml"), "");
+        root.write(&format!("{folder}/main.exl"), "A := NOPE\n");
+        editor.expect(&format!("{folder}/main.exl"), &["unknown-name"]);
+    }
+}
+
+#[test]
 fn a_runs_counts_appear_beside_their_statement() {
     let project = project();
     project.write("data/income.csv", "quarter,region,amount\n2015-Q1,Nord,3\n");
