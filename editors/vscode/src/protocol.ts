@@ -15,6 +15,17 @@ export interface Statement {
   code: string;
 }
 
+/** Statements may share a name, as every `where` does. Each gets a key that moving it does not change. */
+export function byKey(statements: Statement[]): Map<string, Statement> {
+  const keyed = new Map<string, Statement>();
+  for (const statement of statements) {
+    let key = statement.name;
+    while (keyed.has(key)) key += "\n";
+    keyed.set(key, statement);
+  }
+  return keyed;
+}
+
 export interface Compiled extends Statement {
   target: string;
   language: string;

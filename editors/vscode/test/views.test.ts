@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { byKey } from "../src/protocol";
 import { composedGroups, relatives } from "../webview/lineage/graph";
 import { arrange } from "../webview/lineage/layout";
 import { compareCells, measureFormat } from "../webview/preview/cells";
@@ -90,4 +91,9 @@ test("a group holds every statement composed into its head, however indirectly",
 
 test("a sibling is no relative", () => {
   assert.deepEqual([...relatives(lineage, "C")].sort(), ["A", "B", "C", "D"]);
+});
+
+test("statements that share a name each keep their own code", () => {
+  const statements = ["where", "total", "where"].map((name, line) => ({ name, code: `line ${line}` }));
+  assert.deepEqual([...byKey(statements).values()], statements);
 });

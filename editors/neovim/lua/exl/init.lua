@@ -36,7 +36,7 @@ end
 ---@param options table<string, string> the buffer options that differ between the languages
 function M.start_buffer(options)
   vim.bo.commentstring, vim.bo.comments = options.commentstring, options.comments
-  vim.bo.expandtab, vim.bo.shiftwidth = true, 2
+  vim.bo.expandtab, vim.bo.shiftwidth = true, 4
   vim.b.undo_ftplugin = "setlocal commentstring< comments< expandtab< shiftwidth<"
   require("exl.treesitter").start(vim.api.nvim_get_current_buf())
   if not server.program() then

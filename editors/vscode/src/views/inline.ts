@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Statement } from "../protocol";
+import { byKey, type Statement } from "../protocol";
 import { Refresher } from "../refresher";
 import type { Server } from "../server";
 
@@ -57,17 +57,18 @@ export class InlineSql {
 
   /** Blocks that are still right are left alone, so that typing does not make the text jump. */
   private update(uri: vscode.Uri, blocks: Blocks, statements: Statement[]): void {
-    for (const [name, { thread }] of blocks) {
-      if (statements.some((statement) => statement.name === name)) continue;
+    const keyed = byKey(statements);
+    for (const [key, { thread }] of blocks) {
+      if (keyed.has(key)) continue;
       thread.dispose();
-      blocks.delete(name);
+      blocks.delete(key);
     }
-    for (const { name, range, code } of statements) {
+    for (const [key, { name, range, code }] of keyed) {
       const below = new vscode.Range(range.end.line, 0, range.end.line, 0);
-      const block = blocks.get(name) ?? { thread: this.createThread(uri, below, name), code: "" };
+      const block = blocks.get(key) ?? { thread: this.createThread(uri, below, name), code: "" };
       if (!block.thread.range.isEqual(below)) block.thread.range = below;
       if (block.code !== code) block.thread.comments = [asComment(code)];
-      blocks.set(name, { thread: block.thread, code });
+      blocks.set(key, { thread: block.thread, code });
     }
   }
 
