@@ -44,7 +44,9 @@ pub fn lay_out<'a>(
                 out.push_str(&INDENT.repeat(indentation.open_line(&token, is_inside)));
             }
             Some(previous) if [previous.kind, token.kind].contains(&Kind::Comment) => out.push(' '),
-            Some(_) if code.split_last().is_none_or(|(last, earlier)| is_spaced(earlier, last, &token)) => out.push(' '),
+            Some(_) if code.split_last().is_none_or(|(last, earlier)| is_spaced(earlier, last, &token)) => {
+                out.push(' ')
+            }
             Some(_) => {}
         }
         if is_broken {

@@ -21,8 +21,7 @@ pub fn in_tokens(tokens: &[Token]) -> Option<Diagnostic> {
         return Some(error(first.span(), "a declaration starts with TABLE, STREAM, AGGREGATE or FUNCTION alone"));
     }
     if !is_any(first, &STATEMENT_KEYWORDS) && !is_any(first, &["values"]) {
-        let error = starts_no_statement(first)
-            .with_near(names::nearest(first.text, STATEMENT_KEYWORDS));
+        let error = starts_no_statement(first).with_near(names::nearest(first.text, STATEMENT_KEYWORDS));
         return Some(error.with_help(format!("one starts with {}", names::listed(STATEMENT_KEYWORDS, "or"))));
     }
     let mut open = vec![];

@@ -65,7 +65,10 @@ impl Lowering<'_> {
         Ok(match node.kind() {
             "select" => Arm::Select(Box::new(self.select(node)?)),
             "values" => Arm::Values(
-                parts(node).into_iter().map(|row| Ok((self.exprs(row)?, self.source.span(row)))).collect::<Lowered<_>>()?,
+                parts(node)
+                    .into_iter()
+                    .map(|row| Ok((self.exprs(row)?, self.source.span(row))))
+                    .collect::<Lowered<_>>()?,
             ),
             _ => Arm::Query(Box::new(self.query(node)?)),
         })
@@ -77,8 +80,11 @@ impl Lowering<'_> {
     }
 
     fn select(&mut self, node: Node) -> Lowered<Select> {
-        let mut select =
-            Select { is_distinct: child(node, "distinct").is_some(), span: self.source.span(node), ..Select::default() };
+        let mut select = Select {
+            is_distinct: child(node, "distinct").is_some(),
+            span: self.source.span(node),
+            ..Select::default()
+        };
         for part in parts(node) {
             match part.kind() {
                 "item" => select.items.push(self.item(part)?),

@@ -97,10 +97,15 @@ impl Lowering<'_> {
             match clause.kind() {
                 "string" => from.paths.push(self.label(clause)),
                 "with_clause" => from.options.extend(options::in_clause(clause, self.source, unquoted)),
-                "at_clause" if from.at.is_some() => return Err(error(self.source.span(clause), "`at` is given twice").into()),
+                "at_clause" if from.at.is_some() => {
+                    return Err(error(self.source.span(clause), "`at` is given twice").into());
+                }
                 "at_clause" => {
                     let path = parts(clause)[0];
-                    from.at = Some((selector::parse(self.source.text(path), self.source.span(path).start)?, self.source.span(path)));
+                    from.at = Some((
+                        selector::parse(self.source.text(path), self.source.span(path).start)?,
+                        self.source.span(path),
+                    ));
                 }
                 _ => from.tables.push(self.label(clause)),
             }

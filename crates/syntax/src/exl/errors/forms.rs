@@ -5,8 +5,8 @@ use exl_model::names;
 
 use super::with_keyword;
 use crate::errors::{error, replace};
-use crate::tree::Lowered;
 use crate::lexer::{Kind, Token};
+use crate::tree::Lowered;
 
 type Step = Lowered<()>;
 

@@ -96,8 +96,7 @@ fn no_statement(chunk: &str, tokens: &[Token]) -> Diagnostic {
         }
         _ => {
             let keywords = names::listed(STATEMENT_KEYWORDS.map(|keyword| format!("`{keyword}`")), "or");
-            starts_no_statement(first)
-                .with_help(format!("a statement starts with `NAME :=`, or with {keywords}"))
+            starts_no_statement(first).with_help(format!("a statement starts with `NAME :=`, or with {keywords}"))
         }
     }
 }

@@ -122,7 +122,11 @@ impl<'a> Lowering<'a> {
         for child in self.children(node) {
             match child.kind() {
                 "group" if role != Role::Plain => {
-                    self.fail(self.source.span(child), "the groups have already begun", "list them all after one `group by`");
+                    self.fail(
+                        self.source.span(child),
+                        "the groups have already begun",
+                        "list them all after one `group by`",
+                    );
                 }
                 "group" => {}
                 "by" => role = Role::GroupBy,
