@@ -90,17 +90,18 @@ pub(crate) fn parse(db: &dyn Db, chunk: ChunkInput) -> Arc<Statement> {
     Arc::new(exl_syntax::parse(chunk.text(db)))
 }
 
-#[salsa::tracked(lru = 16384)]
+// Comparing these results with their earlier ones would cost more than the little that it could spare.
+#[salsa::tracked(lru = 16384, no_eq)]
 pub(crate) fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<Checked> {
     Arc::new(exl::check(db, exl::Subject::of(db, chunk), None))
 }
 
-#[salsa::tracked(lru = 16384)]
+#[salsa::tracked(lru = 16384, no_eq)]
 pub(crate) fn annotate(db: &dyn Db, chunk: ChunkInput) -> Arc<Annotations> {
     Arc::new(exl::annotate(db, exl::Subject::of(db, chunk)))
 }
 
-#[salsa::tracked]
+#[salsa::tracked(no_eq)]
 pub(crate) fn summarize_statement(db: &dyn Db, chunk: ChunkInput) -> Summary {
     exl::summarize(db, chunk.links(db), check(db, chunk))
 }

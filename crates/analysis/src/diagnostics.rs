@@ -3,10 +3,10 @@
 mod calls;
 mod cycles;
 mod pins;
+mod unknown;
 
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Place, Severity, Span};
 use exl_model::{Name, names};
-use exl_syntax::lexer;
 use exl_syntax::scan::{self, Head};
 use rustc_hash::FxHashMap;
 use smol_str::StrExt;
@@ -60,7 +60,7 @@ impl Analysis {
         for chunk in chunks {
             diagnostics.extend(collector.of(chunk.id).into_iter().map(|diagnostic| diagnostic.shifted(chunk.start)));
         }
-        diagnostics.retain(|diagnostic| diagnostic.span.start <= span.end && span.start <= diagnostic.span.end);
+        diagnostics.retain(|diagnostic| diagnostic.span.overlaps(span));
         diagnostics
     }
 
@@ -112,9 +112,10 @@ impl State {
         if slot.definitions[0] != chunk {
             return Some(own);
         }
-        let twins =
-            if slot.has_twin { self.spellings(slot.project, &slot.name.to_lowercase_smolstr()) } else { return None };
-        twins
+        if !slot.has_twin {
+            return None;
+        }
+        self.spellings(slot.project, &slot.name.to_lowercase_smolstr())
             .into_iter()
             .min_by_key(|twin| self.text_order(self.names[*twin].definitions[0]))
             .filter(|first| *first != own)
@@ -213,45 +214,5 @@ impl<'a> Collector<'a> {
         };
         let warning = Diagnostic::new(Code::Unused, state.own_name_span(chunk), format!("nothing uses `{}`", own.name));
         (!mentioned.any(is_slip)).then_some(warning)
-    }
-
-    fn with_near_name(&mut self, chunk: ChunkId, diagnostic: Diagnostic) -> Diagnostic {
-        let is_unknown = matches!(diagnostic.code, Code::UnknownName | Code::UnknownDimension);
-        if !is_unknown || diagnostic.message.contains("did you mean") {
-            return diagnostic;
-        }
-        let state = self.state;
-        let slot = &state.chunks[chunk];
-        let text = &slot.text;
-        let typed = lexer::name_of(&text[diagnostic.span.range()]);
-        let is_function =
-            |id: &NameId| state.names[*id].namespace == Namespace::Function && state.names[*id].name == typed;
-        if slot.role == Role::Wrangle && slot.mentions.iter().any(is_function) {
-            let near = names::nearest(&typed, state.user_function_names(self.project).map(Name::as_str));
-            return diagnostic.with_near(near.map(names::written));
-        }
-        let is_called = text[diagnostic.span.end..].trim_start().starts_with('(');
-        let is_typed = |id: &&NameId| {
-            let name = &state.names[**id];
-            name.name == typed && name.definitions.is_empty() && (name.namespace == Namespace::Function) == is_called
-        };
-        let Some(unknown) = slot.mentions.iter().find(is_typed) else { return diagnostic };
-        let is_table = state.names[*unknown].namespace == Namespace::Table;
-        if let Some(help) = state.other_meaning(self.project, &typed, is_called).filter(|_| !is_table) {
-            return diagnostic.with_help(help);
-        } else if diagnostic.code == Code::UnknownDimension {
-            return diagnostic;
-        }
-        let near = self.near.entry(*unknown).or_insert_with(|| state.nearest(*unknown)).as_ref();
-        let is_own = |near: &&Name| slot.defines.iter().any(|own| state.names[*own].name == **near);
-        // A cube cannot stand where a parameter is needed.
-        let is_cube = |near: &&Name| {
-            let role = state.definition(self.project, Namespace::Cube, near).map(|found| state.chunks[found].role);
-            role == Some(Role::Statement(Head::Cube))
-        };
-        let needs_literal = diagnostic.message.starts_with("there is no parameter");
-        diagnostic.with_near(
-            near.filter(|near| !(is_own(near) || needs_literal && is_cube(near))).map(|near| names::written(near)),
-        )
     }
 }

@@ -75,7 +75,7 @@ impl State {
     fn scan(&mut self, file: FileId, text: &str) -> Names {
         let (role, defines, mentions) = if self.files[file].language == Language::Wrangle {
             let stem = self.files[file].path.file_stem().unwrap_or_default().to_string_lossy();
-            (Role::Wrangle, vec![(Namespace::Table, lexer::normalized(&stem))], crate::tables::mentioned(text))
+            (Role::Wrangle, vec![(Namespace::Table, lexer::normalized(&stem))], crate::wrangle::file::mentioned(text))
         } else if self.files[file].language == Language::Atlas {
             (Role::Atlas, crate::atlas::file::declared(text), Vec::new())
         } else if self.files[file].language == Language::Settings {

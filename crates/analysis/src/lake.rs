@@ -3,10 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use exl_model::diagnostic::Namespace;
 use exl_model::lake::LakeSettings;
 
-use crate::{Analysis, ChunkId, ProjectId};
+use crate::{Analysis, ProjectId};
 
 /// Its type belongs to a crate that reads files, which this one does not know.
 pub type OpaqueLake = Arc<dyn Any + Send + Sync>;
@@ -22,11 +21,5 @@ impl Analysis {
 
     pub fn lake(&self, project: ProjectId) -> Option<OpaqueLake> {
         self.state.borrow().projects[project].lake.clone()
-    }
-
-    /// The definitions of a name in any case, which a new definition must not repeat.
-    pub fn namesakes(&self, project: ProjectId, namespace: Namespace, name: &str) -> Vec<ChunkId> {
-        let folded = name.to_lowercase();
-        self.defined(project, namespace, name, usize::MAX, |other| other == folded)
     }
 }

@@ -11,7 +11,7 @@ mod edits;
 mod exl;
 pub mod facts;
 mod files;
-pub mod fixture;
+mod fixture;
 mod graph;
 mod index;
 mod lake;
@@ -24,7 +24,6 @@ mod queries;
 mod rehearsal;
 mod settle;
 mod state;
-mod tables;
 #[cfg(test)]
 mod tests;
 mod udf;
@@ -38,7 +37,6 @@ pub use files::Language;
 pub use program::{Obstacle, Selection};
 pub use queries::Chunk;
 pub use state::{ChunkId, FileId, ProjectId, Role};
-pub use tables::WrangleFile;
 
 /// Any number of projects.
 pub struct Analysis {

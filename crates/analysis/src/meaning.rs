@@ -68,6 +68,8 @@ pub struct Def {
     /// The operators in its body after expanding the `def`s that it calls.
     pub(crate) size: usize,
     pub(crate) gives: Gives,
+    /// The positions of the parameters that are sure to be cubes or numbers.
+    pub(crate) operands: Vec<usize>,
 }
 
 /// What the body of a `def` is.

@@ -38,6 +38,12 @@ impl State {
         usual.or_else(|| names::nearest(&slot.name, own.chain(builtins))).map(Name::from)
     }
 
+    /// Among all of a project's cubes and parameters.
+    pub(crate) fn nearest_cube(&self, project: ProjectId, typed: &str) -> Option<&str> {
+        let cubes = self.projects[project].defined.iter().filter(|(namespace, ..)| *namespace == Namespace::Cube);
+        names::nearest(typed, cubes.map(|(.., id)| self.names[*id].name.as_str()))
+    }
+
     /// Help for a name that means something, but not what its place needs.
     pub(crate) fn other_meaning(&self, project: ProjectId, name: &str, is_called: bool) -> Option<String> {
         let role = |namespace| self.definition(project, namespace, name).map(|chunk| self.chunks[chunk].role);

@@ -47,10 +47,6 @@ impl Analysis {
 }
 
 impl State {
-    fn has_head(&self, chunk: ChunkId, head: Head) -> bool {
-        self.chunks[chunk].role == Role::Statement(head)
-    }
-
     fn users(&self, chunk: ChunkId) -> impl Iterator<Item = ChunkId> {
         let mentioners = self.chunks[chunk].defines.iter().take(1).flat_map(|own| &self.names[*own].mentioners);
         mentioners.copied().filter(|user| self.has_head(*user, Head::Assignment) || self.has_head(*user, Head::Def))

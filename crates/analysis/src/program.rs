@@ -1,8 +1,8 @@
 //! The checked program for a run: its results, and all that they need.
 
+use exl_model::Name;
 use exl_model::diagnostic::Namespace;
 use exl_model::program::{Assertion, Cube, Definition, Mapping, Origin, Program, Test};
-use exl_model::{Name, names};
 use exl_syntax::scan::Head;
 use rustc_hash::FxHashSet;
 
@@ -10,7 +10,7 @@ use crate::exl::Product;
 use crate::graph::rings;
 use crate::meaning::{Literal, Meaning};
 use crate::state::{ChunkId, ProjectId, Role, State};
-use crate::{Analysis, database, tables};
+use crate::{Analysis, database, wrangle};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Selection {
@@ -71,12 +71,8 @@ impl Analysis {
 }
 
 impl State {
-    fn is(&self, chunk: ChunkId, head: Head) -> bool {
-        self.chunks[chunk].role == Role::Statement(head)
-    }
-
     fn results(&self, project: ProjectId, all: &[ChunkId]) -> Vec<ChunkId> {
-        let with_head = |head| all.iter().copied().filter(move |chunk| self.is(*chunk, head));
+        let with_head = |head| all.iter().copied().filter(move |chunk| self.has_head(*chunk, head));
         if self.projects[project].outputs > 0 {
             let mut named: Vec<ChunkId> = with_head(Head::Output).flat_map(|output| self.used_chunks(output)).collect();
             named.sort_by_key(|chunk| self.text_order(*chunk));
@@ -105,9 +101,7 @@ impl State {
             let name = &exl_syntax::lexer::name_of(name);
             let namespaces = [Namespace::Cube, Namespace::Function, Namespace::Table];
             namespaces.into_iter().find_map(|namespace| self.definition(project, namespace, name)).ok_or_else(|| {
-                let cubes =
-                    self.projects[project].defined.iter().filter(|(namespace, ..)| *namespace == Namespace::Cube);
-                let near = names::nearest(name, cubes.map(|(.., id)| self.names[*id].name.as_str()));
+                let near = self.nearest_cube(project, name);
                 let suggestion = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
                 Obstacle::Unknown(format!("there is no cube `{name}`{suggestion}"))
             })
@@ -140,7 +134,8 @@ impl State {
     /// The assertions that read no source beyond those of the results.
     fn reading_no_more(&self, results: &[ChunkId], mut assertions: Vec<ChunkId>) -> Vec<ChunkId> {
         let read: FxHashSet<ChunkId> = self.needed(results).into_iter().collect();
-        let is_unread = |chunk| (self.is(chunk, Head::Cube) || self.is(chunk, Head::Mapping)) && !read.contains(&chunk);
+        let is_unread =
+            |chunk| (self.has_head(chunk, Head::Cube) || self.has_head(chunk, Head::Mapping)) && !read.contains(&chunk);
         let reading_more = self.reaching(&assertions, is_unread);
         assertions.retain(|assertion| !reading_more.contains(assertion));
         assertions
@@ -184,7 +179,7 @@ impl State {
             return Some(());
         }
         if slot.role == Role::Wrangle {
-            program.tables.push(tables::check(&self.db, self.input(slot)).checked.table.clone()?);
+            program.tables.push(wrangle::file::check(&self.db, self.input(slot)).checked.table.clone()?);
             return Some(());
         }
         let (checked, statement) =

@@ -1,21 +1,17 @@
-//! What the editor and the workspace ask about chunks and names.
+//! What the editor asks about chunks and names.
 
 use std::sync::Arc;
 
 use exl_model::Name;
 use exl_model::diagnostic::{Namespace, Span};
-use exl_syntax::ast::{Statement, StatementKind};
-use exl_syntax::scan::Head;
-use salsa::Setter;
+use exl_syntax::ast::Statement;
 use smol_str::StrExt;
 
 use crate::annotations::Annotations;
 use crate::database;
-use crate::exl::{self, Checked};
-use crate::facts::{Facts, Request};
+use crate::exl::Checked;
 use crate::meaning::Meaning;
 use crate::state::{ChunkId, FileId, NameId, ProjectId, Role, State};
-use crate::tables::{self, WrangleFile};
 use crate::{Analysis, index};
 
 /// A chunk as it stands until the next edit.
@@ -102,10 +98,6 @@ impl Analysis {
         self.settled(chunk, |state, input| database::annotate(&state.db, input).clone())
     }
 
-    pub fn wrangle_file(&self, chunk: ChunkId) -> Arc<WrangleFile> {
-        self.settled(chunk, |state, input| tables::check(&state.db, input).clone())
-    }
-
     /// The statements that a chunk refers to.
     pub fn used(&self, chunk: ChunkId) -> Vec<ChunkId> {
         self.settled(chunk, |state, _| state.used_chunks(chunk))
@@ -144,6 +136,12 @@ impl Analysis {
         self.mentioners(project, Namespace::Function, index::ALL_MAPPINGS)
     }
 
+    /// The definitions of a name in any case, which a new definition must not repeat.
+    pub fn namesakes(&self, project: ProjectId, namespace: Namespace, name: &str) -> Vec<ChunkId> {
+        let folded = name.to_lowercase();
+        self.defined(project, namespace, name, usize::MAX, |other| other == folded)
+    }
+
     /// A defined name that this one would be a duplicate of, though it differs in case.
     pub fn twin(&self, project: ProjectId, namespace: Namespace, name: &str) -> Option<Name> {
         let state = self.state.borrow();
@@ -166,65 +164,5 @@ impl Analysis {
         let matching = following.take_while(|(other, ..)| *other == namespace).filter(|(_, folded, _)| test(folded));
         let chunks = matching.map(|(.., id)| state.names[*id].definitions[0]);
         chunks.filter(|chunk| !state.chunks[*chunk].role.defines_user_functions()).take(limit).collect()
-    }
-
-    /// What the chunks checked so far need to know, and have not asked for.
-    pub fn take_requests(&mut self) -> Vec<(ChunkId, Request)> {
-        let wanting = std::mem::take(&mut self.state.get_mut().wanting);
-        wanting
-            .into_iter()
-            .filter_map(|chunk| Some((chunk, self.settled(chunk, |state, _| state.summary(chunk).wants.clone())?)))
-            .collect()
-    }
-
-    pub fn facts(&self, chunk: ChunkId) -> Option<Arc<Facts>> {
-        let state = self.state.borrow();
-        state.chunks[chunk].made_input.get()?.facts(&state.db).clone()
-    }
-
-    /// Every chunk that has been answered.
-    pub fn answered(&self) -> Vec<(ChunkId, Arc<Facts>)> {
-        let chunks = (0..self.state.borrow().chunks.items.len() as u32).map(ChunkId);
-        chunks.filter_map(|chunk| Some((chunk, self.facts(chunk)?))).collect()
-    }
-
-    /// Answers a request, or renews an answer. One that the chunk no longer needs is dropped.
-    pub fn provide(&mut self, chunk: ChunkId, facts: Facts) {
-        let current = self.facts(chunk);
-        if self.state.get_mut().chunks.free.contains(&chunk.0) || current.as_deref() == Some(&facts) {
-            return;
-        }
-        let wanted = self.settled(chunk, |state, _| state.summary(chunk).wants.clone());
-        // While a declaration is typed, a sample for its earlier text is better than none.
-        let is_declaration = matches!(self.chunk(chunk).role, Role::Statement(Head::Cube | Head::Mapping));
-        let is_first = is_declaration && current.is_none() && matches!(facts, Facts::Inspection(..));
-        if is_first || facts.request() == wanted.or_else(|| current?.request()) {
-            let state = self.state.get_mut();
-            state.input(&state.chunks[chunk]).set_facts(&mut state.db).to(Some(Arc::new(facts)));
-            state.revise(chunk);
-            state.recount();
-        }
-    }
-
-    /// Sets a parameter from the command line.
-    pub fn set_parameter(&mut self, project: ProjectId, name: &str, value: &str) -> Result<(), String> {
-        let parameters: Vec<Chunk> = self
-            .files(project)
-            .into_iter()
-            .flat_map(|file| self.chunks(file))
-            .filter(|chunk| chunk.role == Role::Statement(Head::Param))
-            .collect();
-        let names = || parameters.iter().filter_map(|chunk| Some(chunk.name.as_ref()?.1.as_str()));
-        let Some(chunk) =
-            self.definition(project, Namespace::Cube, name).filter(|_| names().any(|known| known == name))
-        else {
-            let near = exl_model::names::nearest(name, names()).map(|near| format!("; did you mean `{near}`?"));
-            return Err(format!("there is no parameter `{name}`{}", near.unwrap_or_default()));
-        };
-        if let StatementKind::Param { ty, .. } = &self.statement(chunk).kind {
-            exl::parameter_value(value, exl_model::schema::DimType::from_name(&ty.name))?;
-        }
-        self.provide(chunk, Facts::Argument(value.to_owned()));
-        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use crate::database::{self, Summary};
 use crate::graph::{rings, shortest_way};
 use crate::meaning::Meaning;
 use crate::state::{ChunkId, NameId, Role, State};
-use crate::tables;
+use crate::{atlas, udf, wrangle};
 
 /// With this many chunks to settle, parsing them on all cores pays. A batch must fit in the queries' caches.
 const PARALLEL_FROM: usize = 256;
@@ -24,9 +24,9 @@ impl State {
         let slot = &self.chunks[chunk];
         match slot.role {
             Role::Statement(_) => database::summarize_statement(&self.db, self.input(slot)),
-            Role::Wrangle => tables::summarize(&self.db, self.input(slot)),
-            Role::Atlas => crate::atlas::file::summarize(&self.db, self.input(slot)),
-            Role::Settings => crate::udf::summarize_settings(&self.db, self.input(slot)),
+            Role::Wrangle => wrangle::file::summarize(&self.db, self.input(slot)),
+            Role::Atlas => atlas::file::summarize(&self.db, self.input(slot)),
+            Role::Settings => udf::summarize_settings(&self.db, self.input(slot)),
         }
     }
 
@@ -44,7 +44,7 @@ impl State {
     pub fn used_chunks(&self, chunk: ChunkId) -> Vec<ChunkId> {
         let names = &self.projects[self.project_of(chunk)].names;
         // A name in a `def` may turn out to be a dimension. Its callers find out, and use what it uses.
-        let is_def = self.chunks[chunk].role == Role::Statement(Head::Def);
+        let is_def = self.has_head(chunk, Head::Def);
         let uses =
             self.summary(chunk).uses.iter().filter(|(namespace, _)| !is_def || *namespace == Namespace::Function);
         uses.filter_map(|key| self.names[*names.get(key)?].definitions.first().copied()).collect()
@@ -201,7 +201,7 @@ impl State {
             matches!(self.chunks[**chunk].role, Role::Statement(Head::Assignment | Head::Def | Head::Output))
         };
         let mut users = self.names[name].mentioners.iter().filter(counts);
-        let user = users.next().filter(|user| self.chunks[**user].role == Role::Statement(Head::Assignment))?;
+        let user = users.next().filter(|user| self.has_head(**user, Head::Assignment))?;
         users.next().is_none().then_some(*user)
     }
 

@@ -120,6 +120,10 @@ impl State {
         self.has_changed = true;
     }
 
+    pub fn has_head(&self, chunk: ChunkId, head: Head) -> bool {
+        self.chunks[chunk].role == Role::Statement(head)
+    }
+
     pub fn project_of(&self, chunk: ChunkId) -> ProjectId {
         self.files[self.chunks[chunk].file].project
     }

@@ -13,7 +13,7 @@ use toml::de::DeTable;
 use crate::database::{ChunkInput, Db, Summary};
 use crate::facts::{Facts, Request};
 use crate::meaning::Meaning;
-use crate::state::{NameId, ProjectId, State};
+use crate::state::{ChunkId, NameId, ProjectId, State};
 use crate::{Analysis, FileSpan};
 
 /// Where a `[udf.NAME]` table has its name and its values.
@@ -101,6 +101,10 @@ impl State {
         let slots = functions.map(|(.., id)| &self.names[*id]);
         slots.filter(|slot| self.chunks[slot.definitions[0]].role.defines_user_functions()).map(|slot| &slot.name)
     }
+
+    pub(crate) fn user_function_span(&self, chunk: ChunkId, name: &str) -> Option<Span> {
+        self.summary(chunk).name_spans.iter().find(|(own, _)| own == name).map(|(_, span)| *span)
+    }
 }
 
 impl Analysis {
@@ -129,11 +133,5 @@ impl Analysis {
     pub fn script_text(&self, project: ProjectId, function: &UserFunction) -> Option<Arc<str>> {
         let facts = self.facts(self.definition(project, Namespace::Function, &function.name)?)?;
         facts.file(&function.script()?.file)?.clone()
-    }
-}
-
-impl State {
-    pub(crate) fn user_function_span(&self, chunk: crate::ChunkId, name: &str) -> Option<Span> {
-        self.summary(chunk).name_spans.iter().find(|(own, _)| own == name).map(|(_, span)| *span)
     }
 }

@@ -19,4 +19,4 @@ pub use cuts::compose;
 pub use inputs::{input_file, literal_rows};
 pub use narrow::narrowed;
 pub use support::Unsupported;
-pub use target::{File, Target, assertion, program, statements};
+pub use target::{File, Target, assertion, mapping, program, statements};

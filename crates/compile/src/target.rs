@@ -131,6 +131,16 @@ pub fn assertion(program: &Program, target: Target) -> Option<Result<String, Uns
     })
 }
 
+/// The table of a program's first mapping, if the target can show one alone.
+pub fn mapping(program: &Program, target: Target) -> Option<Result<String, Unsupported>> {
+    let declared = program.sources().find(|declared| declared.is_mapping)?;
+    composed(program, target, |composition| match target.generator() {
+        Generator::Sql(dialect) => Some(Ok(sql::source(composition, declared, dialect))),
+        Generator::Script(language) => Some(script::source(composition, declared, language)),
+        Generator::Vtl | Generator::Kettle => None,
+    })
+}
+
 /// Hands `write` the program as tgds that each fit in one statement of the target.
 fn composed<T>(program: &Program, target: Target, write: impl FnOnce(&Composition) -> T) -> T {
     let program = narrowed(program);

@@ -5,7 +5,7 @@ use exl_compile::Target;
 use exl_model::diagnostic::Span;
 
 use crate::types::{Compiled, Completions, Fold, Highlight, Hover, InlayHint, Lens, Location, Signature, Symbol};
-use crate::{exl, wrangle};
+use crate::{atlas, exl, wrangle};
 
 /// The features of one file. The crate's functions of the same names describe them.
 pub(crate) trait Features {
@@ -24,11 +24,11 @@ pub(crate) trait Features {
     fn preview_target(&self, offset: usize) -> Option<(ChunkId, Span)>;
 }
 
-pub(crate) fn features(analysis: &Analysis, file: FileId) -> Option<Box<dyn Features + '_>> {
-    Some(match analysis.language(file) {
-        Language::Exl => Box::new(exl::Document::open(analysis, file)),
-        Language::Wrangle => Box::new(wrangle::Table::open(analysis, file)?),
-        Language::Atlas => Box::new(crate::atlas::Document::open(analysis, file)?),
-        Language::Settings | Language::Turtle => return None,
-    })
+/// What `ask` answers, or nothing if the file is in none of the three languages.
+pub(crate) fn ask<T: Default>(analysis: &Analysis, file: FileId, ask: impl FnOnce(&dyn Features) -> T) -> T {
+    match (analysis.language(file), analysis.chunk_at(file, 0)) {
+        (Language::Exl, _) => ask(&exl::Document::open(analysis, file)),
+        (Language::Wrangle, Some(chunk)) => wrangle::in_document(analysis, &chunk, |document| ask(&document)),
+        _ => atlas::Document::open(analysis, file).map(|document| ask(&document)).unwrap_or_default(),
+    }
 }

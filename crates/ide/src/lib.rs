@@ -10,7 +10,7 @@ mod language;
 mod markdown;
 mod project;
 mod ranges;
-pub mod refactor;
+mod refactor;
 pub mod types;
 mod udf;
 mod wrangle;
@@ -20,7 +20,7 @@ pub use exl_compile::Target;
 use exl_model::diagnostic::Span;
 
 pub use crate::atlas::query_at;
-use crate::language::features;
+use crate::language::ask;
 pub use crate::project::{call_item, callees, callers, lineage, search};
 pub use crate::refactor::{actions, declarations, references, renamable, rename};
 use crate::types::{Compiled, Completions, Fold, Highlight, Hover, InlayHint, Lens, Location, Signature, Symbol};
@@ -28,58 +28,58 @@ use crate::types::{Compiled, Completions, Fold, Highlight, Hover, InlayHint, Len
 /// Code is shown for the target if it is an SQL dialect, and else for DuckDB.
 pub fn hover(analysis: &Analysis, file: FileId, offset: usize, target: Target) -> Option<Hover> {
     let dialect = if target.dialect().is_some() { target } else { Target::DuckDb };
-    features(analysis, file)?.hover(offset, dialect)
+    ask(analysis, file, |features| features.hover(offset, dialect))
 }
 
 pub fn completions(analysis: &Analysis, file: FileId, offset: usize) -> Completions {
     let nothing = || Completions { span: Span::empty(offset), ..Completions::default() };
-    features(analysis, file).and_then(|features| features.completions(offset)).unwrap_or_else(nothing)
+    ask(analysis, file, |features| features.completions(offset)).unwrap_or_else(nothing)
 }
 
 pub fn signature(analysis: &Analysis, file: FileId, offset: usize) -> Option<Signature> {
-    features(analysis, file)?.signature(offset)
+    ask(analysis, file, |features| features.signature(offset))
 }
 
 pub fn definition(analysis: &Analysis, file: FileId, offset: usize) -> Vec<Location> {
-    features(analysis, file).map(|features| features.definition(offset)).unwrap_or_default()
+    ask(analysis, file, |features| features.definition(offset))
 }
 
 pub fn symbols(analysis: &Analysis, file: FileId) -> Vec<Symbol> {
-    features(analysis, file).map(|features| features.symbols()).unwrap_or_default()
+    ask(analysis, file, |features| features.symbols())
 }
 
 /// Each covers more than one line.
 pub fn folds(analysis: &Analysis, file: FileId) -> Vec<Fold> {
-    features(analysis, file).map(|features| features.folds()).unwrap_or_default()
+    ask(analysis, file, |features| features.folds())
 }
 
 /// Ever larger parts of the text around the offset.
 pub fn selections(analysis: &Analysis, file: FileId, offset: usize) -> Vec<Span> {
-    features(analysis, file).map(|features| features.selections(offset)).unwrap_or_default()
+    ask(analysis, file, |features| features.selections(offset))
 }
 
 /// In the order of the text, and without overlaps.
 pub fn highlights(analysis: &Analysis, file: FileId, range: Span) -> Vec<Highlight> {
-    features(analysis, file).map(|features| features.highlights(range)).unwrap_or_default()
+    ask(analysis, file, |features| features.highlights(range))
 }
 
 pub fn inlay_hints(analysis: &Analysis, file: FileId, range: Span) -> Vec<InlayHint> {
-    features(analysis, file).map(|features| features.inlay_hints(range)).unwrap_or_default()
+    ask(analysis, file, |features| features.inlay_hints(range))
 }
 
 pub fn lenses(analysis: &Analysis, file: FileId, range: Span) -> Vec<Lens> {
-    features(analysis, file).map(|features| features.lenses(range)).unwrap_or_default()
+    ask(analysis, file, |features| features.lenses(range))
 }
 
 pub fn compiled_at(analysis: &Analysis, file: FileId, offset: usize, target: Target) -> Option<Compiled> {
-    features(analysis, file)?.compiled_at(offset, target)
+    ask(analysis, file, |features| features.compiled_at(offset, target))
 }
 
 pub fn compiled_in(analysis: &Analysis, file: FileId, range: Span, target: Target) -> Vec<Compiled> {
-    features(analysis, file).map(|features| features.compiled_in(range, target)).unwrap_or_default()
+    ask(analysis, file, |features| features.compiled_in(range, target))
 }
 
 /// What a preview at the offset runs, and the span of its statement.
 pub fn preview_target(analysis: &Analysis, file: FileId, offset: usize) -> Option<(ChunkId, Span)> {
-    features(analysis, file)?.preview_target(offset)
+    ask(analysis, file, |features| features.preview_target(offset))
 }

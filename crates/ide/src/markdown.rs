@@ -35,7 +35,11 @@ fn text_line(line: &str) -> String {
     };
     let digits = shown.bytes().take_while(u8::is_ascii_digit).count();
     let rest = &shown[digits..];
-    if if digits == 0 { rest.starts_with(['-', '+', '=', '#', '>']) } else { rest.starts_with(". ") } {
+    let opens_block = match digits {
+        0 => rest.starts_with(['-', '+', '=', '#', '>']),
+        _ => rest.starts_with(". ") || rest.starts_with(") "),
+    };
+    if opens_block {
         shown.insert(digits, '\\');
     }
     shown

@@ -20,8 +20,8 @@ pub(crate) fn folds<'a>(
         match (token.text, folds.last_mut()) {
             (_, Some(run)) if is_comment && follows_comment && token.breaks_before == 1 => run.span.end = token.end(),
             _ if is_comment => folds.push(Fold { span: token.span(), is_comment }),
-            ("(" | "{", _) => open.push(token.start),
-            (")" | "}", _) => folds.extend(open.pop().map(|start| code(Span::new(start, token.end())))),
+            ("(" | "[" | "{", _) => open.push(token.start),
+            (")" | "]" | "}", _) => folds.extend(open.pop().map(|start| code(Span::new(start, token.end())))),
             _ => {}
         }
         follows_comment = is_comment && (token.breaks_before > 0 || token.start == 0);
@@ -45,8 +45,4 @@ pub(crate) fn nested(spans: impl IntoIterator<Item = Span>, offset: usize) -> Ve
 pub(crate) fn token_at<'a>(tokens: impl IntoIterator<Item = Token<'a>>, offset: usize) -> Option<Token<'a>> {
     let touching = tokens.into_iter().take_while(|token| token.start <= offset).filter(|token| offset <= token.end());
     touching.max_by_key(|token| token.kind != Kind::Symbol)
-}
-
-pub(crate) fn overlap(left: Span, right: Span) -> bool {
-    left.start <= right.end && right.start <= left.end
 }

@@ -10,6 +10,15 @@ pub struct Location {
     pub span: Span,
 }
 
+impl Location {
+    /// The most places that are offered for one definition.
+    pub(crate) const MOST: usize = 20;
+
+    pub fn start_of(file: impl Into<PathBuf>) -> Location {
+        Location { file: file.into(), span: Span::default() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
     pub span: Span,
@@ -148,6 +157,13 @@ pub struct Symbol {
     pub children: Vec<Symbol>,
 }
 
+impl Symbol {
+    /// One without details or children.
+    pub fn new(name: impl Into<String>, kind: Kind, span: Span, name_span: Span) -> Symbol {
+        Symbol { name: name.into(), kind, detail: None, span, name_span, children: Vec::new() }
+    }
+}
+
 /// A name to colour by what it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Highlight {
@@ -155,6 +171,16 @@ pub struct Highlight {
     pub kind: Kind,
     pub is_definition: bool,
     pub is_builtin: bool,
+}
+
+impl Highlight {
+    pub fn new(span: Span, kind: Kind, is_definition: bool) -> Highlight {
+        Highlight { span, kind, is_definition, is_builtin: false }
+    }
+
+    pub fn builtin(span: Span, kind: Kind) -> Highlight {
+        Highlight { span, kind, is_definition: false, is_builtin: true }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -174,7 +200,6 @@ pub enum ActionKind {
     QuickFix,
     Extract,
     Inline,
-    Rewrite,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -193,6 +218,17 @@ pub struct Compiled {
     pub code: Result<String, String>,
     pub tgd: Option<String>,
     pub materialization: Option<String>,
+}
+
+impl Compiled {
+    /// The most statements that are compiled for one range.
+    pub(crate) const MOST: usize = 200;
+
+    /// Of a statement that has no tgd.
+    pub fn new(name: impl Into<String>, span: Span, code: Result<String, impl ToString>) -> Compiled {
+        let code = code.map_err(|refusal| refusal.to_string());
+        Compiled { name: name.into(), span, code, tgd: None, materialization: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -40,12 +40,8 @@ pub fn offer(encoding: Encoding) -> InitializeResult {
         change: Some(TextDocumentSyncKind::INCREMENTAL),
         ..Default::default()
     };
-    let action_kinds = vec![
-        CodeActionKind::QUICKFIX,
-        CodeActionKind::REFACTOR_EXTRACT,
-        CodeActionKind::REFACTOR_INLINE,
-        CodeActionKind::REFACTOR_REWRITE,
-    ];
+    let action_kinds =
+        vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_EXTRACT, CodeActionKind::REFACTOR_INLINE];
     let tokens = SemanticTokensOptions {
         legend: tokens::legend(),
         range: Some(true),

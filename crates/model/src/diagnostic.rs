@@ -33,6 +33,11 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
+    /// Whether they have a place in common, if only an end.
+    pub fn overlaps(self, other: Span) -> bool {
+        self.start <= other.end && other.start <= self.end
+    }
+
     pub fn shifted(self, by: usize) -> Span {
         Span::new(self.start + by, self.end + by)
     }

@@ -32,6 +32,13 @@ impl Expr {
         NodeId(self.nodes.len() as u32 - 1)
     }
 
+    /// Finds the node, or else appends it. It takes a search, so it is not for building whole expressions.
+    pub fn add(&mut self, node: Node) -> NodeId {
+        let known = self.nodes.iter().position(|known| *known == node);
+        self.nodes.extend(known.is_none().then_some(node));
+        known.map_or(self.root(), |index| NodeId(index as u32))
+    }
+
     /// The cubes that it reads, each once.
     pub fn cubes(&self) -> impl Iterator<Item = &Name> {
         self.nodes.iter().filter_map(|node| match &node.op {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::condition::{Condition, Operand};
-use crate::expr::{Expr, NodeId};
+use crate::condition::{Comparison, Condition, Operand};
+use crate::expr::{Expr, Node, NodeId, Op};
+use crate::function::{Binary, Unary};
 use crate::schema::Dims;
 use crate::settings::Settings;
 use crate::source::Source;
@@ -143,4 +144,24 @@ pub struct Equality {
     pub right: Labelled,
     /// The absolute difference allowed; 0 for an exact test.
     pub tolerance: Real,
+}
+
+impl Equality {
+    /// The assertion that holds where the test does, except that it fails if neither side has a key.
+    pub fn as_check(&self) -> Check {
+        let mut expr = self.expr.clone();
+        let dims = expr[self.left.node].dims.clone();
+        let mut operands = vec![self.left.clone(), self.right.clone()];
+        let mut condition = Condition::Values(0, Comparison::Equal, 1);
+        if *self.tolerance > 0.0 {
+            let sides = vec![self.left.node, self.right.node];
+            let difference = expr.add(Node { op: Op::Binary(Binary::Subtract), operands: sides, dims: dims.clone() });
+            let distance = expr.add(Node { op: Op::Unary(Unary::Abs), operands: vec![difference], dims: dims.clone() });
+            let bound = expr.add(Node { op: Op::Number(self.tolerance), operands: vec![], dims: Dims::default() });
+            operands.push(Labelled { node: distance, label: "difference".into() });
+            operands.push(Labelled { node: bound, label: "tolerance".into() });
+            condition = Condition::Values(2, Comparison::LessOrEqual, 3);
+        }
+        Check { expr, operands, condition, keys_from: vec![0, 1], dims }
+    }
 }

@@ -56,3 +56,20 @@ fn two_files_may_use_one_name_until_it_is_called() {
     sandbox.write("more.exl", "Z := echo(X)");
     assert!(sandbox.fails(&["check"]).stdout.contains("`echo` is already defined"));
 }
+
+#[test]
+fn a_routine_of_another_shape_says_why_it_cannot_be_called() {
+    for (routine, cause) in [
+        ("AGGREGATE Odd(x Real, w Real): Real { }", "takes 2 arguments"),
+        ("AGGREGATE Odd(x Text): Real { }", "takes a Text"),
+        ("AGGREGATE Odd(x Real): (low Real, high Real) { }", "returns 2 columns"),
+        ("FUNCTION Odd(x Real): Real { }", "is a table function"),
+    ] {
+        let sandbox = project(r#"("a", 2001, 1)"#, "odd(X)");
+        sandbox.write("odd.atlas", routine);
+        sandbox.write("w.wrangle", "\"n\" << array(1, 2) -> odd\n");
+        let expected = format!("`odd` in odd.atlas {cause}, and only an aggregate from one number");
+        assert_eq!(sandbox.fails(&["check"]).stdout.matches(&expected).count(), 2, "{routine}");
+        assert!(sandbox.fails(&["wrangle", "w.wrangle", "-"]).stderr.contains(&expected), "{routine}");
+    }
+}

@@ -191,3 +191,14 @@ fn in_a_long_file_lenses_and_hints_follow_the_user() {
     let hints = editor.ask("inlayHint", "long.exl", "", json!({"range": range(&text, 0..text.len())}));
     assert!(each(&hints, "/position/line").contains(&&json!(1500)));
 }
+
+#[test]
+fn an_atlas_source_leads_to_its_file() {
+    let tables = "TABLE a(n Int) SOURCE 'a.csv'; TABLE b(n Int) SOURCE 'in/b.csv';";
+    let project = crate::sandbox::Sandbox::new(&[("t.atlas", tables), ("a.csv", "n\n1\n"), ("in/b.csv", "n\n2\n")]);
+    let mut editor = Editor::new(&project);
+    editor.await_loading();
+    editor.open("t.atlas");
+    let found = editor.ask("definition", "t.atlas", "in/$b.csv", json!({}));
+    assert_eq!(each(&found, "/uri"), [&json!(editor.uri("in/b.csv"))]);
+}

@@ -196,13 +196,17 @@ impl Checker<'_> {
         if statistic == Statistic::Count && call.arguments == Arguments::Star {
             return Some((Expr::leaf(Op::Int(1), Type::Int), Type::Int));
         }
-        let (value, span) = self
-            .has_arguments(call, given.len() == 1, &format!("{}(x)", call.function.text))
-            .then(|| given.remove(0))?;
+        if !self.has_arguments(call, given.len() == 1, &format!("{}(x)", call.function.text)) {
+            return None;
+        }
+        let (value, span) = given.remove(0);
         Some(match statistic {
             Statistic::Count => (value, Type::Int),
             Statistic::Min | Statistic::Max => (value.clone(), value.ty),
-            Statistic::Sum => Some(self.number(value, span)).map(|value| (value.clone(), value.ty))?,
+            Statistic::Sum => {
+                let value = self.number(value, span);
+                (value.clone(), value.ty)
+            }
             _ => (self.number(value, span), Type::Real),
         })
     }
@@ -217,19 +221,21 @@ impl Checker<'_> {
             }
             return;
         };
-        let cost = match aggregate {
+        let (cost, is_costly) = match aggregate {
             Aggregate::Routine(routine) if self.program.routines[routine].revise.is_some() => {
-                "runs its `REVISE` block once for each tuple, whatever the window's size"
+                ("runs its `REVISE` block once for each tuple, whatever the window's size", false)
             }
-            Aggregate::Routine(_) => "has no `REVISE`, so it is recomputed over the whole window for each tuple",
+            Aggregate::Routine(_) => {
+                ("has no `REVISE`, so it is recomputed over the whole window for each tuple", true)
+            }
             Aggregate::Builtin(statistic) if !statistic.slides(is_distinct) => {
-                "is recomputed over the whole window for each tuple"
+                ("is recomputed over the whole window for each tuple", true)
             }
-            Aggregate::Builtin(Statistic::Median) => "takes logarithmic time for each tuple",
-            Aggregate::Builtin(_) => "takes constant amortized time for each tuple",
+            Aggregate::Builtin(Statistic::Median) => ("takes logarithmic time for each tuple", false),
+            Aggregate::Builtin(_) => ("takes constant amortized time for each tuple", false),
         };
         let text = format!("`{}`{} {cost}.", name.text, if is_distinct { " with `DISTINCT`" } else { "" });
-        self.symbols.notes.push(Note { span: name.span, text: text.clone(), is_costly: cost.contains("recomputed") });
+        self.symbols.notes.push(Note { span: name.span, text: text.clone(), is_costly });
         self.symbols.note(window, text);
     }
 

@@ -98,11 +98,9 @@ impl Checker<'_> {
         if bound.is_open || !self.are_as_wide(values.len(), bound.query.columns.len(), query.span) {
             return Expr::null();
         }
-        let pairs = values
-            .into_iter()
-            .zip(bound.query.results())
-            .map(|(value, result)| self.comparable(value, result, row.span).into());
-        let (values, results): (Vec<Expr>, Vec<Expr>) = pairs.collect::<Vec<(Expr, Expr)>>().into_iter().unzip();
+        let pairs = values.into_iter().zip(bound.query.results());
+        let (values, results): (Vec<Expr>, Vec<Expr>) =
+            pairs.map(|(value, result)| <(Expr, Expr)>::from(self.comparable(value, result, row.span))).unzip();
         let query = self.projected(bound.query, results);
         match whole_column(&query) {
             Some(op) => logical(op, values),

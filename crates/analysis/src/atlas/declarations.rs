@@ -98,9 +98,10 @@ impl Checker<'_> {
 
     fn declare_table(&mut self, table: &ast::Table, item: &Item) -> TableEntry {
         let mut columns = plain(&table.columns);
-        let keyword = if table.is_stream { "STREAM" } else { "TABLE" };
+        let (keyword, kind) =
+            if table.is_stream { ("STREAM", SymbolKind::Stream) } else { ("TABLE", SymbolKind::Table) };
         let detail = format!("{keyword} {}{}", table.name.text, symbols::listed(&columns));
-        let symbol = self.symbols.define(SymbolKind::Table, &table.name, detail);
+        let symbol = self.symbols.define(kind, &table.name, detail);
         let column_symbols = self.define_columns(&table.columns, symbol);
         let own = &mut self.symbols.all[symbol];
         (own.columns, own.documentation) = (column_symbols.clone(), item.documentation.clone());

@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use exl_model::Name;
-use exl_model::atlas::{Callable, Input};
+use exl_model::atlas::{Callable, Input, TIME_COLUMN, Type};
 use exl_model::diagnostic::{Diagnostic, Edit, Namespace, Span};
+use exl_model::report::counted;
 use exl_model::source::{Source, SourceFix, SourcePart, SourceProblem};
 use exl_model::udf::{Body, Form, Returns, UserFunction};
 use exl_syntax::atlas::ast::{self, File, ItemKind, Label};
 use exl_syntax::atlas::tokens::written;
 
-use super::{Checked, SymbolKind, folded};
+use super::{Checked, SymbolKind, folded, types};
 use crate::database::{ChunkInput, Db, Summary};
-use crate::facts::{Facts, Request};
+use crate::facts::{self, Facts, Request};
 use crate::meaning::Meaning;
-use crate::{Analysis, ChunkId};
+use crate::state::State;
+use crate::{Analysis, ChunkId, Language, ProjectId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct AtlasFile {
@@ -42,15 +44,48 @@ impl Analysis {
     pub fn atlas_file(&self, chunk: ChunkId) -> Arc<AtlasFile> {
         self.settled(chunk, |state, input| check(&state.db, input).clone())
     }
+
+    /// If an ATLaS file has a routine of this name that other languages cannot call, a message that says why.
+    pub fn why_not_callable(&self, project: ProjectId, name: &str) -> Option<String> {
+        self.state.borrow().why_not_callable(project, name)
+    }
+}
+
+/// Why EXL and wrangle files cannot call a routine, if they cannot.
+fn obstacle(routine: &ast::Routine) -> Option<String> {
+    let unlike_a_number = |columns: &[ast::Column], noun| match columns {
+        [only] if only.ty.is_number() => None,
+        [only] => Some(types::a(only.ty)),
+        _ => Some(counted(columns.len() as u64, noun)),
+    };
+    if routine.is_function {
+        return Some("is a table function".into());
+    }
+    let takes = unlike_a_number(&routine.parameters, "argument").map(|found| format!("takes {found}"));
+    takes.or_else(|| unlike_a_number(&routine.returns, "column").map(|found| format!("returns {found}")))
+}
+
+impl State {
+    pub(crate) fn why_not_callable(&self, project: ProjectId, name: &str) -> Option<String> {
+        let files = self.projects[project].files.values().map(|file| &self.files[*file]);
+        let chunks = files.filter(|file| file.language == Language::Atlas).flat_map(|file| &file.chunks);
+        chunks.map(|chunk| self.input(&self.chunks[*chunk])).find_map(|input| {
+            let obstacle = check(&self.db, input).syntax.items.iter().find_map(|item| match &item.kind {
+                ItemKind::Routine(routine) if routine.name.is(name) => obstacle(routine),
+                _ => None,
+            })?;
+            let file = input.file(&self.db).file_name()?.display();
+            Some(format!(
+                "`{name}` in {file} {obstacle}, and only an aggregate from one number to one number can be called here"
+            ))
+        })
+    }
 }
 
 /// The aggregates from one number to one number. Other languages know each as it is written, and in lower case.
 fn callable(file: &File) -> Vec<(Name, &Label)> {
-    let is_number = |columns: &[ast::Column]| matches!(columns, [only] if only.ty.is_number());
     let labels = file.items.iter().filter_map(|item| match &item.kind {
-        ItemKind::Routine(own) if !own.is_function && is_number(&own.parameters) && is_number(&own.returns) => {
-            Some(&own.name)
-        }
+        ItemKind::Routine(own) if obstacle(own).is_none() => Some(&own.name),
         ItemKind::Broken(name) => name.as_ref(),
         _ => None,
     });
@@ -109,17 +144,14 @@ fn user_function(checked: &Checked, name: &Name) -> Option<(Span, UserFunction)>
         header: symbol.detail.clone(),
         documentation: symbol.documentation.clone(),
     };
-    let returns = if own.returns[0].ty == exl_model::atlas::Type::Int { Returns::Int } else { Returns::Double };
+    let returns = if own.returns[0].ty == Type::Int { Returns::Int } else { Returns::Double };
     Some((symbol.span, UserFunction { name: name.clone(), form: Form::Aggregate, returns, body: Body::Atlas(body) }))
 }
 
 fn in_data(table: &ast::Table, problem: &SourceProblem) -> Diagnostic {
     let source = table.source.as_ref();
-    let is_time = |column: &&ast::Column| {
-        table.is_stream
-            && column.name.is(exl_model::atlas::TIME_COLUMN)
-            && column.ty == exl_model::atlas::Type::Timestamp
-    };
+    let is_time =
+        |column: &&ast::Column| table.is_stream && column.name.is(TIME_COLUMN) && column.ty == Type::Timestamp;
     let own = match &problem.part {
         SourcePart::Key(index) => {
             table.columns.iter().filter(|column| !is_time(column)).nth(*index).map(|column| column.name.span)
@@ -130,7 +162,7 @@ fn in_data(table: &ast::Table, problem: &SourceProblem) -> Diagnostic {
         _ => None,
     };
     let span = own.or(source.map(|source| source.input.span)).unwrap_or(table.name.span);
-    let diagnostic = Diagnostic { help: problem.help.clone(), ..Diagnostic::new(problem.code, span, &problem.message) };
+    let diagnostic = facts::diagnostic(problem, span);
     problem.fixes.iter().fold(diagnostic, |diagnostic, fix| {
         let text = match (fix, &problem.part) {
             (SourceFix::Replace(column), SourcePart::Key(_)) => written(column).into_owned(),

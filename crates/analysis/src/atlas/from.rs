@@ -72,7 +72,8 @@ impl Checker<'_> {
                 None => {}
             }
             own.extend(plan::conjuncts(join.on.as_ref().map(|on| self.condition(on))));
-            if join.is_outer { &mut scan.filters } else { &mut conditions }.extend(own);
+            let tested_with = if join.is_outer { &mut scan.filters } else { &mut conditions };
+            tested_with.extend(own);
             select.from.extend(relation.map(|relation| Join {
                 relation,
                 scan,

@@ -64,12 +64,13 @@ impl Checker<'_> {
                 }
                 labels.push((*phase, *span));
                 let own = &mut self.program.routines[index];
-                *match phase {
+                let labelled = match phase {
                     Phase::Initialize => &mut own.initialize,
                     Phase::Iterate => &mut own.iterate,
                     Phase::Revise => own.revise.get_or_insert_default(),
                     Phase::Terminate => &mut own.terminate,
-                } = statements.clone();
+                };
+                labelled.clone_from(&statements);
             }
         }
     }

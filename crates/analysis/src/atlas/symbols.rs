@@ -33,6 +33,7 @@ pub struct Symbol {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
     Table,
+    Stream,
     /// Another name for a table, in one query.
     Alias,
     Column(Type),

@@ -102,8 +102,11 @@ impl Checker<'_> {
 
     fn parsed(&mut self, text: Expr, like: Type, span: Span) -> Expr {
         if let Op::Text(literal) = &text.op {
-            let is_number = literal.trim().parse().is_ok_and(f64::is_finite);
-            if if like.is_number() { !is_number } else { timestamp::parse(literal.trim()).is_none() } {
+            let fits = match like.is_number() {
+                true => literal.trim().parse().is_ok_and(f64::is_finite),
+                false => timestamp::parse(literal.trim()).is_some(),
+            };
+            if !fits {
                 self.error(
                     Code::TypeMismatch,
                     span,

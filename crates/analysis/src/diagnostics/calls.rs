@@ -16,12 +16,12 @@ impl<'a> Collector<'a> {
             match self.origin_in_def(own) {
                 Some((def, _)) if state.sole_caller(def).is_none() => {}
                 Some((def, original)) => {
-                    let explained = self.with_near_name(def, original.clone());
+                    let explained = self.explain_unknown(def, original.clone());
                     let message = own.message.replace(&original.message, &explained.message);
                     found.push(Diagnostic { message, help: explained.help, ..own.clone() });
                 }
                 None if state.is_called_def(chunk) && (state.sole_caller(chunk).is_some() || !fails_any_call(own)) => {}
-                None => found.push(self.with_near_name(chunk, own.clone())),
+                None => found.push(self.explain_unknown(chunk, own.clone())),
             }
         }
         found
@@ -48,7 +48,7 @@ impl State {
 
     fn sole_caller(&self, def: ChunkId) -> Option<ChunkId> {
         let [caller] = self.names[self.chunks[def].defines[0]].mentioners[..] else { return None };
-        Some(caller).filter(|caller| self.chunks[*caller].role != Role::Statement(Head::Def))
+        Some(caller).filter(|caller| !self.has_head(*caller, Head::Def))
     }
 }
 

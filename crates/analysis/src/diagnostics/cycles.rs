@@ -4,7 +4,7 @@ use exl_model::diagnostic::{Code, Diagnostic, Place};
 use exl_syntax::scan::Head;
 
 use crate::graph::shortest_way;
-use crate::state::{ChunkId, Role, State};
+use crate::state::{ChunkId, State};
 
 /// A longer cycle shows its whole path, but points at this many statements only.
 const RELATED: usize = 12;
@@ -30,7 +30,7 @@ impl State {
 
     /// A statement, then the `def`s through which it uses another.
     fn way_through_defs(&self, from: ChunkId, to: ChunkId) -> Vec<ChunkId> {
-        let is_step = |chunk: &ChunkId| *chunk == to || self.chunks[*chunk].role == Role::Statement(Head::Def);
+        let is_step = |chunk: &ChunkId| *chunk == to || self.has_head(*chunk, Head::Def);
         shortest_way(from, to, |chunk| self.mentioned_chunks(chunk).filter(is_step).collect()).unwrap_or(vec![from])
     }
 }

@@ -1,7 +1,7 @@
 //! The cubes that `exl.toml` pins to an engine.
 
+use exl_model::Name;
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Span};
-use exl_model::{Name, names};
 use exl_syntax::lexer;
 use toml::de::DeTable;
 
@@ -34,8 +34,7 @@ impl Collector<'_> {
         self.is_volatile |= !pins.is_empty();
         pins.retain(|(name, _)| state.definition(project, Namespace::Cube, name).is_none());
         let error = |(name, span): (Name, Span)| {
-            let cubes = state.projects[project].defined.iter().filter(|(namespace, ..)| *namespace == Namespace::Cube);
-            let near = names::nearest(&name, cubes.map(|(.., id)| state.names[*id].name.as_str()));
+            let near = state.nearest_cube(project, &name);
             Diagnostic::new(Code::UnknownName, span, format!("there is no cube `{name}`")).with_near(near.map(toml_key))
         };
         pins.into_iter().map(error).collect()

@@ -7,7 +7,7 @@ use exl_model::schema::{Dimension, Dims};
 use exl_model::{Name, names, operator};
 use exl_syntax::ast::{Argument, ExprKind, Role};
 
-use super::checker::{At, Checker};
+use super::checker::{At, Checker, all_sound};
 use super::values::Keys;
 
 impl<'db> Checker<'db> {
@@ -98,8 +98,8 @@ impl<'db> Checker<'db> {
             return self.groups_except(at, arguments, dims);
         }
         let keys = Keys::of(dims);
-        let groups: Vec<_> = arguments.iter().map(|argument| self.group(at, argument, &keys)).collect();
-        let (groups, dimensions): (Vec<Group>, Vec<Dimension>) = groups.into_iter().collect::<Option<_>>()?;
+        let groups = all_sound(arguments.iter().map(|argument| self.group(at, argument, &keys)))?;
+        let (groups, dimensions): (Vec<Group>, Vec<Dimension>) = groups.into_iter().unzip();
         if let Some(second) = arguments.iter().filter(|argument| argument.is_complete).nth(1) {
             return self
                 .report(at.frame, Diagnostic::new(Code::BadArgument, second.span, "only one group can be `complete`"));
@@ -118,7 +118,7 @@ impl<'db> Checker<'db> {
             true => self.fail(at.to(argument.value), Code::BadArgument, "`group except` lists bare dimensions"),
             false => self.dimension(at.to(argument.value), dims.as_ref()),
         });
-        let dropped: Vec<Dimension> = dropped.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+        let dropped = all_sound(dropped)?;
         let kept: Dims = dims?.iter().filter(|dimension| !dropped.contains(dimension)).cloned().collect();
         let groups = kept.iter().map(|dimension| Group { key: KeyExpr::Dimension(dimension.clone()), complete: None });
         Some((groups.collect(), kept))

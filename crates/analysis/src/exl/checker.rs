@@ -239,3 +239,10 @@ impl<'db> Checker<'db> {
         lines.join(" ")
     }
 }
+
+/// Nothing if any item is broken. Unlike `collect`, it goes on to the last one, so that each mistake is reported.
+pub(super) fn all_sound<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
+    let mut is_sound = true;
+    let sound = items.into_iter().inspect(|item| is_sound &= item.is_some()).flatten().collect();
+    is_sound.then_some(sound)
+}

@@ -1,5 +1,7 @@
 //! The `where`, `combine` and `with` of a declaration.
 
+use std::mem::discriminant;
+
 use exl_model::condition::Comparison;
 use exl_model::diagnostic::{Code, Diagnostic};
 use exl_model::expr::Aggregate;
@@ -7,11 +9,11 @@ use exl_model::names;
 use exl_model::operator::{self, Builtin, OPERATORS};
 use exl_model::schema::Member;
 use exl_model::source::{self, FilterLiteral, RowFilter, Source};
-use exl_syntax::ast::{ClauseKind, Declaration, ExprId, ExprKind, Ident};
+use exl_syntax::ast::{Clause, ClauseKind, Declaration, ExprId, ExprKind, Ident};
 use exl_syntax::deeper;
 use exl_syntax::options::{self, OptionValue, Written};
 
-use super::checker::{At, Checker};
+use super::checker::{At, Checker, all_sound};
 use super::values::{Keys, Value};
 use crate::annotations::{Expectation, Symbol};
 use crate::near::usual_name;
@@ -21,12 +23,9 @@ impl<'db> Checker<'db> {
     pub fn clauses(&mut self, declaration: &'db Declaration, source: &mut Source) -> bool {
         let mut is_sound = true;
         for (index, clause) in declaration.clauses.iter().enumerate() {
-            let kind = std::mem::discriminant(&clause.kind);
+            let is_alike = |other: &Clause| discriminant(&other.kind) == discriminant(&clause.kind);
             let checked = match &clause.kind {
-                _ if declaration.clauses[..index]
-                    .iter()
-                    .any(|earlier| std::mem::discriminant(&earlier.kind) == kind) =>
-                {
+                _ if declaration.clauses[..index].iter().any(is_alike) => {
                     self.bad(clause.span, "a declaration has this clause only once")
                 }
                 ClauseKind::Combine(_) if declaration.is_mapping => {
@@ -145,7 +144,7 @@ impl<'db> Checker<'db> {
                 value_span: at.span(),
             })
         });
-        let written = written.collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?;
+        let written = all_sound(written)?;
         let (options, diagnostics) = options::check(&written);
         if self.unset_uses == 0 {
             self.diagnostics.extend(diagnostics);

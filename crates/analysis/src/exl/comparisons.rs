@@ -5,7 +5,7 @@ use exl_model::diagnostic::Code;
 use exl_model::schema::{DimType, Dimension, Member};
 use exl_syntax::ast::ExprKind;
 
-use super::checker::{At, Checker};
+use super::checker::{At, Checker, all_sound};
 use super::conditions::Operands;
 use super::values::{Keys, Value};
 use crate::annotations::Expectation;
@@ -46,9 +46,8 @@ impl<'db> Checker<'db> {
         };
         let items: Vec<_> = items.iter().map(|item| self.side(list.to(*item), keys, Some(&left))).collect();
         let left = left?;
-        let tests: Vec<_> =
-            items.into_iter().map(|item| self.compare(left.clone(), Comparison::Equal, item?, operands)).collect();
-        let tests: Vec<Condition> = tests.into_iter().collect::<Option<_>>()?;
+        let tests = items.into_iter().map(|item| self.compare(left.clone(), Comparison::Equal, item?, operands));
+        let tests = all_sound(tests)?;
         let member = |test: &Condition| match test {
             Condition::Keys(_, _, KeyExpr::Literal(member)) => Some(member.clone()),
             _ => None,

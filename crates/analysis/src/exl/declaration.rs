@@ -10,7 +10,7 @@ use exl_syntax::ast::{self, Declaration, ExprId, ExprKind, SourceKind};
 use exl_syntax::lexer;
 
 use super::Product;
-use super::checker::{At, Checker};
+use super::checker::{At, Checker, all_sound};
 use super::statements::redefined_builtin;
 use super::values::{Keys, Value};
 use crate::annotations::{Expectation, Symbol};
@@ -30,7 +30,7 @@ impl<'db> Checker<'db> {
         let has_clauses = self.clauses(declaration, &mut source);
         let inputs =
             declaration.sources.iter().enumerate().map(|(index, input)| self.input(declaration, index, input, &source));
-        let inputs = inputs.collect::<Vec<_>>().into_iter().collect::<Option<_>>();
+        let inputs = all_sound(inputs);
         let mut is_sound = false;
         if let Some(inputs) = inputs.filter(|_| is_whole && has_clauses && self.diagnostics.is_empty()) {
             source.inputs = inputs;
@@ -56,7 +56,7 @@ impl<'db> Checker<'db> {
             let column = self.column(key.column);
             Some(KeyField { dimension: Dimension::new(name?, ty?), column: column? })
         });
-        let keys = keys.collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>();
+        let keys = all_sound(keys);
         let column = self.column(written.measure_column);
         let measure = match declaration.is_mapping {
             true => (declaration.name.name.clone(), Some(self.dimension_type(&written.measure, &[])?)),
@@ -171,8 +171,7 @@ impl<'db> Checker<'db> {
         if rows.is_empty() || is_one_row {
             return self.bad(list.span(), "`values` takes rows in brackets, as in `values ((\"a\", 1), (\"b\", 2))`");
         }
-        let rows: Vec<Option<ValuesRow>> = rows.iter().map(|row| self.row(list.to(*row), structure)).collect();
-        rows.into_iter().collect()
+        all_sound(rows.iter().map(|row| self.row(list.to(*row), structure)))
     }
 
     fn row(&mut self, at: At<'db>, structure: &Structure) -> Option<ValuesRow> {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Place};
 use exl_model::limits;
 use exl_model::operator::{self, Builtin, Class};
-use exl_syntax::ast::{Argument, Call, ExprId, ExprKind, Ident, Role, StatementKind};
+use exl_syntax::ast::{Argument, Call, ExprId, ExprKind, Ident, StatementKind};
 
 use super::Product;
 use super::checker::{At, Binding, Checker, Frame};
 use super::statements::redefined_builtin;
-use super::values::Keys;
+use super::values::{Keys, Value};
 use crate::annotations::Symbol;
 use crate::meaning::{Def, Gives, Meaning};
 
@@ -51,7 +51,9 @@ impl<'db> Checker<'db> {
             .filter(|expr| !matches!(expr.kind, ExprKind::Tuple(_)) && !expr.kind.children().is_empty());
         let own_size = operators.count();
         let size = self.expanded.saturating_add(own_size);
-        let def = Def { statement: statement.clone(), links: self.subject.links.clone(), own_size, size, gives };
+        let operands = self.operands_among(parameters, body);
+        let def =
+            Def { statement: statement.clone(), links: self.subject.links.clone(), own_size, size, gives, operands };
         (Meaning::Def(Arc::new(def)), Some(Product::Nothing))
     }
 
@@ -69,6 +71,50 @@ impl<'db> Checker<'db> {
         }
     }
 
+    /// The positions of the parameters that the body is sure to take as the operand of an operator.
+    fn operands_among(&self, parameters: &[Ident], body: At<'db>) -> Vec<usize> {
+        let (mut found, mut pending) = (Vec::new(), self.sure_operands(body));
+        while let Some(id) = pending.pop() {
+            match body.to(id).unbracketed().kind() {
+                ExprKind::Name(name) => found.extend(parameters.iter().position(|own| own.name == *name)),
+                _ => pending.extend(self.sure_operands(body.to(id))),
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    fn sure_operands(&self, at: At<'db>) -> Vec<ExprId> {
+        let call = match at.unbracketed().kind() {
+            ExprKind::Call(call) => call,
+            ExprKind::If { then, otherwise, .. } => return vec![*then, *otherwise],
+            arithmetic @ (ExprKind::Arithmetic(..) | ExprKind::Negate(_)) => return arithmetic.children(),
+            _ => return Vec::new(),
+        };
+        let name = &call.function.name;
+        let positions = match (operator::find(name), self.meaning(0, Namespace::Function, name)) {
+            (Some(operator), _) if operator.class() != Class::Key => &[0][..],
+            (None, Meaning::Def(inner)) => &inner.operands,
+            _ => &[],
+        };
+        positions.iter().filter_map(|position| Some(call.arguments.get(*position)?.value)).collect()
+    }
+
+    /// An argument is otherwise evaluated where the body uses it, so that `f(f(X))` would nest the one body in the
+    /// other, and `def`s of that form would need a stack as deep as their operators are many.
+    pub fn body_value(&mut self, def: &Def, body: At<'db>, keys: &Keys) -> Option<Value> {
+        if keys.dims.is_none() && !keys.is_partial {
+            for position in &def.operands {
+                let argument = self.frames[body.frame].bindings[*position].argument?;
+                if !matches!(argument.kind(), ExprKind::Name(_)) {
+                    self.remembered_value(argument, keys);
+                }
+            }
+        }
+        self.value(body, keys)
+    }
+
     /// Checks a `def`'s body with the call's arguments.
     pub fn expand<T>(
         &mut self,
@@ -78,7 +124,7 @@ impl<'db> Checker<'db> {
         check: impl FnOnce(&mut Self, At<'db>) -> Option<T>,
     ) -> Option<T> {
         let StatementKind::Def { name, parameters, body } = &def.statement.kind else { return None };
-        let is_plain = call.arguments.iter().all(|a| a.role == Role::Plain && a.alias.is_none() && !a.is_complete);
+        let is_plain = call.arguments.iter().all(Argument::is_plain);
         if !is_plain || call.arguments.len() != parameters.len() {
             let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
             let message = format!("`{0}` is called as `{0}({1})`", name.name, names.join(", "));

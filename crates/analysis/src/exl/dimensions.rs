@@ -8,7 +8,7 @@ use exl_model::{Name, names};
 use exl_syntax::ast::{Argument, ExprKind};
 use smol_str::StrExt;
 
-use super::checker::{At, Checker};
+use super::checker::{At, Checker, all_sound};
 use super::literals::{member_of, whole};
 use super::values::Value;
 use crate::annotations::{Expectation, Symbol};
@@ -102,8 +102,7 @@ impl<'db> Checker<'db> {
     pub fn slice(&mut self, at: At<'db>, operand: At<'db>, arguments: &[At<'db>]) -> Option<NodeId> {
         let operand = self.cube(operand);
         let dims = operand.map(|operand| self.dims(operand));
-        let fixed: Vec<_> = arguments.iter().map(|argument| self.sliced_member(*argument, dims.as_ref())).collect();
-        let fixed: Vec<(Name, Member)> = fixed.into_iter().collect::<Option<_>>()?;
+        let fixed = all_sound(arguments.iter().map(|argument| self.sliced_member(*argument, dims.as_ref())))?;
         let is_fixed = |name: &Name, among: &[(Name, Member)]| among.iter().any(|(fixed, _)| fixed == name);
         if let Some(index) = (1..fixed.len()).find(|index| is_fixed(&fixed[*index].0, &fixed[..*index])) {
             return self.fail(arguments[index], Code::BadArgument, format!("`{}` is fixed twice", fixed[index].0));
@@ -161,8 +160,7 @@ impl<'db> Checker<'db> {
     pub fn rename(&mut self, at: At<'db>, operand: At<'db>, arguments: &'db [Argument]) -> Option<NodeId> {
         let operand = self.cube(operand);
         let dims = operand.map(|operand| self.dims(operand));
-        let renamings: Vec<_> = arguments.iter().map(|argument| self.renaming(at, argument, dims.as_ref())).collect();
-        let renamings: Vec<(Name, Name)> = renamings.into_iter().collect::<Option<_>>()?;
+        let renamings = all_sound(arguments.iter().map(|argument| self.renaming(at, argument, dims.as_ref())))?;
         let (dims, mut renamed) = dims.map(|dims| (dims.clone(), dims.to_vec()))?;
         for (index, (old, new)) in renamings.iter().enumerate() {
             if renamings[..index].iter().any(|(earlier, _)| earlier == old) {

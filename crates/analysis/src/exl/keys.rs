@@ -5,9 +5,9 @@ use exl_model::diagnostic::{Code, Diagnostic, Namespace, Place};
 use exl_model::operator::{self, Builtin};
 use exl_model::period::Frequency;
 use exl_model::schema::{DimType, Member};
-use exl_syntax::ast::{Call, ExprKind, Role};
+use exl_syntax::ast::{Argument, Call, ExprKind};
 
-use super::checker::{At, Checker};
+use super::checker::{At, Checker, all_sound};
 use super::literals::{member_of, period_of};
 use super::values::{Keys, Value};
 use crate::annotations::Expectation;
@@ -86,7 +86,7 @@ impl<'db> Checker<'db> {
             let place = Place::Definition(Namespace::Function, name.clone());
             Diagnostic::new(code, span, message).with_related(place, "the mapping is declared here")
         };
-        let is_plain = call.arguments.iter().all(|argument| argument.role == Role::Plain && argument.alias.is_none());
+        let is_plain = call.arguments.iter().all(Argument::is_plain);
         if !is_plain || call.arguments.len() != mapping.dims.len() {
             self.skim_arguments::<()>(at, call);
             return self
@@ -107,7 +107,7 @@ impl<'db> Checker<'db> {
                 }),
             }
         });
-        let arguments = arguments.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+        let arguments = all_sound(arguments)?;
         Some(KeyExpr::Mapping { name: name.clone(), arguments, ty: mapping.ty })
     }
 }

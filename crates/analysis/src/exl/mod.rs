@@ -10,13 +10,13 @@ mod declaration;
 mod defs;
 mod dimensions;
 mod keys;
-mod lints;
 mod literals;
 mod mismatch;
 mod samples;
 mod series;
 mod spread;
 mod statements;
+mod summary;
 mod tuple_level;
 mod udf;
 mod values;
@@ -31,8 +31,8 @@ use exl_model::program::{Check, Equality};
 use exl_model::source::Source;
 use exl_syntax::ast::Statement;
 
-pub(crate) use lints::summarize;
 pub(crate) use literals::parameter_value;
+pub(crate) use summary::summarize;
 
 use crate::annotations::Annotations;
 use crate::database::{self, ChunkInput, Db, Links};

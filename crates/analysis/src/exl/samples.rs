@@ -10,7 +10,7 @@ use exl_syntax::ast::{ClauseKind, Declaration, ExprId, ExprKind};
 use exl_syntax::print;
 
 use super::checker::Checker;
-use crate::facts::{Facts, Request};
+use crate::facts::{self, Facts, Request};
 use crate::meaning::Meaning;
 use crate::wrangle;
 
@@ -58,10 +58,8 @@ impl<'db> Checker<'db> {
 
     fn problem(&mut self, declaration: &Declaration, problem: &SourceProblem) {
         let span = self.span_of(declaration, &problem.part).unwrap_or(declaration.sources[0].span);
-        let mut diagnostic = Diagnostic::new(problem.code, span, problem.message.clone());
-        diagnostic.help = problem.help.clone();
-        diagnostic.fixes = problem.fixes.iter().map(|fix| self.fix(declaration, &problem.part, span, fix)).collect();
-        self.diagnostics.push(diagnostic);
+        let fixes = problem.fixes.iter().map(|fix| self.fix(declaration, &problem.part, span, fix)).collect();
+        self.diagnostics.push(Diagnostic { fixes, ..facts::diagnostic(problem, span) });
     }
 
     fn span_of(&self, declaration: &Declaration, part: &SourcePart) -> Option<Span> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use exl_model::condition::Comparison;
-use exl_model::diagnostic::{Code, Diagnostic, Namespace};
+use exl_model::diagnostic::{Code, Diagnostic, Namespace, Span};
 use exl_model::expr::Op;
 use exl_model::program::{Check, Equality, Labelled};
 use exl_model::schema::DimType;
@@ -48,11 +48,7 @@ impl<'db> Checker<'db> {
         Checked { defines, product, spans, uses: self.uses, diagnostics: self.diagnostics, wants }
     }
 
-    fn assignment(
-        &mut self,
-        value: At<'db>,
-        spans: &mut Vec<exl_model::diagnostic::Span>,
-    ) -> (Meaning, Option<Product>) {
+    fn assignment(&mut self, value: At<'db>, spans: &mut Vec<Span>) -> (Meaning, Option<Product>) {
         let Some(root) = self.cube(value) else { return (Meaning::Unknown, None) };
         let meaning = match self.node(root).op {
             Op::Number(_) if self.is_unset(value) => Meaning::UnsetConstant,
@@ -91,8 +87,12 @@ impl<'db> Checker<'db> {
     }
 
     fn parameter_of(&mut self, ty: &Ident, default: Option<At<'db>>) -> Option<Parameter> {
-        let ty =
-            if ty.name.eq_ignore_ascii_case("number") { None } else { Some(self.dimension_type(ty, &["number"])?) };
+        let ty = if ty.name.eq_ignore_ascii_case("number") {
+            self.note(0, ty.span, || Symbol::Type(ty.name.clone()));
+            None
+        } else {
+            Some(self.dimension_type(ty, &["number"])?)
+        };
         let default = match (default, ty) {
             (None, _) => None,
             (Some(default), None) => Some(Literal::Number(self.number(default, "the default")?)),

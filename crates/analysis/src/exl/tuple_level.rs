@@ -8,9 +8,10 @@ use exl_syntax::ast::ExprKind;
 use exl_syntax::deeper;
 use indexmap::IndexSet;
 
-use super::checker::{At, Checker};
+use super::checker::{At, Checker, all_sound};
 use super::literals::{period_of, whole};
 use super::values::{Keys, Value};
+use crate::state::Few;
 
 /// A cube, with the text that it came from.
 pub(super) type Sourced<'db> = (At<'db>, NodeId);
@@ -28,15 +29,34 @@ impl<'db> Checker<'db> {
         Some(Value::Cube(self.add(at, Op::Unary(function), vec![operand], self.dims(operand))))
     }
 
+    /// An infix operator with those down its left side. A long sum takes a loop, and no stack.
+    pub fn arithmetic(&mut self, whole: At<'db>, keys: &Keys) -> Option<Value> {
+        let (mut left, mut links) = (whole, Few::new());
+        while let ExprKind::Arithmetic(function, inner, right) = *left.kind() {
+            links.push((left, function, left.to(right)));
+            left = left.to(inner);
+        }
+        let unset_before = self.unset_uses;
+        let mut value = self.value(left, keys);
+        for (at, function, right) in links.into_iter().rev() {
+            value = self.binary(at, function, (left, value), right, keys);
+            if let Some(value) = value.as_ref().filter(|_| at.id != whole.id) {
+                self.record(at, value, unset_before);
+            }
+            left = at;
+        }
+        value
+    }
+
+    /// The left operand comes with its value.
     pub fn binary(
         &mut self,
         at: At<'db>,
         function: Binary,
-        left: At<'db>,
+        (left, left_value): (At<'db>, Option<Value>),
         right: At<'db>,
         keys: &Keys,
     ) -> Option<Value> {
-        let left_value = self.value(left, keys);
         let right_value = match function {
             Binary::Round => {
                 self.whole_number(right, "the number of digits", -300..=300).map(|n| Value::Number(n as f64))
@@ -86,8 +106,7 @@ impl<'db> Checker<'db> {
     }
 
     pub fn coalesce(&mut self, at: At<'db>, operands: &[At<'db>]) -> Option<NodeId> {
-        let nodes: Vec<Option<NodeId>> = operands.iter().map(|operand| self.cube(*operand)).collect();
-        let nodes: Vec<NodeId> = nodes.into_iter().collect::<Option<_>>()?;
+        let nodes = all_sound(operands.iter().map(|operand| self.cube(*operand)))?;
         let dims = self.dims(nodes[0]);
         if let Some(odd) = nodes.iter().position(|node| !self.node(*node).dims.same_set(&dims)) {
             let rule =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use exl_model::diagnostic::{Code, Diagnostic, Edit, Namespace, Place};
 use exl_model::expr::{Aggregate, NodeId, Op};
 use exl_model::udf::{Form, UserFunction};
-use exl_syntax::ast::{Argument, Call, Role};
+use exl_syntax::ast::{Call, Role};
 
 use super::checker::{At, Checker};
 
@@ -41,13 +41,11 @@ fn misuse(at: At, call: &Call, function: &UserFunction) -> Option<Diagnostic> {
     if !function.returns.is_measure() {
         return mismatch(format!("`{name}` returns `{}`", function.returns.name()));
     }
-    let is_plain =
-        |argument: &Argument| argument.role == Role::Plain && argument.alias.is_none() && !argument.is_complete;
     let message = format!("`{name}` is called as `{name}({})`", function.exl_parameters().join(", "));
     let error = Diagnostic::new(Code::BadArgument, at.span(), message);
     match &call.arguments[..] {
-        [operand] if is_plain(operand) => None,
-        [operand, next, ..] if is_plain(operand) && function.takes_groups() => match next.role {
+        [operand] if operand.is_plain() => None,
+        [operand, next, ..] if operand.is_plain() && function.takes_groups() => match next.role {
             Role::GroupBy | Role::GroupExcept => None,
             Role::Plain => Some(error.with_fix("Add `group by`", vec![Edit::insert(next.span.start, "group by ")])),
             _ => Some(error),

@@ -107,16 +107,21 @@ impl<'db> Checker<'db> {
         }
         let unset_before = self.unset_uses;
         let value = deeper(|| self.evaluate(at, keys))?;
+        self.record(at, &value, unset_before);
+        Some(value)
+    }
+
+    /// Notes what an expression has turned out to be. `unset_before` is `unset_uses` from before it was evaluated.
+    pub fn record(&mut self, at: At<'db>, value: &Value, unset_before: usize) {
         if self.unset_uses > unset_before {
             self.unset.insert((at.frame, at.id));
         }
-        if self.notes.is_some()
-            && let Value::Cube(node) = value
-        {
-            let dims = self.dims(node);
-            self.notes_of(at.frame).into_iter().for_each(|notes| notes.cubes.push((at.span(), dims.clone())));
+        if let (Some(_), Value::Cube(node)) = (&self.notes, value) {
+            let dims = self.dims(*node);
+            if let Some(notes) = self.notes_of(at.frame) {
+                notes.cubes.push((at.span(), dims));
+            }
         }
-        Some(value)
     }
 
     /// Like `value`, for an expression that will be asked for again.
@@ -155,9 +160,7 @@ impl<'db> Checker<'db> {
             ExprKind::Text(text) => Some(Value::Member(Member::Text(lexer::normalized(text)))),
             ExprKind::Tuple(items) if items.len() == 1 => self.value(at.to(items[0]), keys),
             ExprKind::Negate(operand) => self.unary(at, Unary::Negate, at.to(*operand), keys),
-            ExprKind::Arithmetic(function, left, right) => {
-                self.binary(at, *function, at.to(*left), at.to(*right), keys)
-            }
+            ExprKind::Arithmetic(..) => self.arithmetic(at, keys),
             ExprKind::If { condition, then, otherwise } => {
                 self.conditional(at, at.to(*condition), at.to(*then), at.to(*otherwise)).map(Value::Cube)
             }
@@ -229,7 +232,7 @@ impl<'db> Checker<'db> {
         }
         self.refer(at.frame, function.span, Namespace::Function, &function.name);
         match self.meaning(at.frame, Namespace::Function, &function.name) {
-            Meaning::Def(def) => self.expand(at, call, def, |checker, body| checker.value(body, keys)),
+            Meaning::Def(def) => self.expand(at, call, def, |checker, body| checker.body_value(def, body, keys)),
             Meaning::Function(function) => self.user_call(at, call, function).map(Value::Cube),
             Meaning::Mapping(_) => self.key_function(at, call, keys),
             Meaning::Undefined => {
@@ -246,7 +249,10 @@ impl<'db> Checker<'db> {
         let operands = arguments.positional.as_slice();
         let node = match &operator.builtin {
             Builtin::Unary(function) => return self.unary(at, *function, operands[0], keys),
-            Builtin::Binary(function) => return self.binary(at, *function, operands[0], operands[1], keys),
+            Builtin::Binary(function) => {
+                let left = (operands[0], self.value(operands[0], keys));
+                return self.binary(at, *function, left, operands[1], keys);
+            }
             Builtin::RollUp(_) | Builtin::PeriodNumber | Builtin::Left | Builtin::Length => {
                 return self.key_function(at, call, keys);
             }

@@ -1,9 +1,10 @@
 //! Long programs are ordinary, and what lies past a limit is refused without being built.
 
-use exl_model::diagnostic::Code;
+use exl_model::diagnostic::{Code, Namespace};
 
 use super::{all_diagnostics, with_sources};
 use crate::Selection;
+use crate::meaning::Meaning;
 
 #[track_caller]
 fn codes(program: &str) -> Vec<Code> {
@@ -59,4 +60,12 @@ fn an_argument_that_is_used_twice_is_checked_once() {
     let nested = |inner: &str| format!("{}{inner}{}", "f(".repeat(60), ")".repeat(60));
     assert_eq!(codes(&format!("def f(X) := X * X\nX := {}", nested("SALES"))), []);
     assert_eq!(codes(&format!("def f(X) := if X > 0 then X else 1\nX := {}", nested("SALES"))), []);
+}
+
+#[test]
+fn defs_that_double_expand_in_full_below_the_limit() {
+    let doubling = numbered(12, |own, earlier| format!("def f{own}(X) := f{earlier}(f{earlier}(X) * 1)\n"));
+    let (analysis, main) = with_sources(&format!("X := f12(0)\ndef f0(X) := 1 + X\n{doubling}"));
+    let meaning = analysis.meaning(analysis.project(main), Namespace::Cube, "X");
+    assert_eq!(meaning, Meaning::Constant(4096.0.into()));
 }

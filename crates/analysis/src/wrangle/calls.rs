@@ -2,13 +2,14 @@
 
 use exl_model::date_pattern::DatePattern;
 use exl_model::diagnostic::{Code, Diagnostic, Edit, Span};
+use exl_model::report::counted;
 use exl_model::wrangle::{FUNCTIONS, Form, Function, FunctionInfo, Kind, Literal, NodeId, Op, Operator, Step, Type};
 use exl_model::{Name, names};
 use exl_syntax::wrangle::ast::{Call, ExprKind};
 
 use super::Checker;
 use super::expressions::{computed, difference};
-use super::mismatch::{Operand, Want, fitting_patterns};
+use super::mismatch::{Operand, Want, quoted_patterns};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Option<NodeId> {
@@ -63,7 +64,7 @@ impl Checker<'_> {
             }
             (Some(info), _) if info.takes(count) || (info.form == Form::ToDate && count == 1) => return Some(info),
             (Some(info), _) => {
-                let given = if count == 1 { "1 argument".into() } else { format!("{count} arguments") };
+                let given = counted(count as u64, "argument");
                 let piped = if call.is_piped { ", counting the value before `->`" } else { "" };
                 let message = format!("`{}` is given {given}{piped}", info.signature());
                 Diagnostic::new(Code::BadArgument, span, message).with_help(info.documentation)
@@ -134,7 +135,7 @@ impl Checker<'_> {
                 }
                 Err(error) => {
                     let patterns =
-                        error.meant.map_or_else(|| fitting_patterns(&input.ty), |meant| vec![names::quoted(&meant)]);
+                        error.meant.map_or_else(|| quoted_patterns(&input.ty), |meant| vec![names::quoted(&meant)]);
                     let diagnostic = Diagnostic::new(Code::DatePattern, span, error.message);
                     with_patterns(diagnostic, patterns, &|pattern| Edit::replace(span, pattern))
                 }
@@ -149,7 +150,7 @@ impl Checker<'_> {
                 };
                 with_patterns(
                     Diagnostic::new(Code::BadArgument, call.function.span, message),
-                    fitting_patterns(&input.ty),
+                    quoted_patterns(&input.ty),
                     &edit,
                 )
             }

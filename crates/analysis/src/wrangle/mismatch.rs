@@ -74,14 +74,19 @@ impl Want {
     }
 }
 
-/// The patterns that read the type's examples, as they are written in a program.
-pub fn fitting_patterns(ty: &Type) -> Vec<String> {
+/// The date patterns that read the type's examples.
+pub fn fitting_patterns(ty: &Type) -> Vec<DatePattern> {
     let examples: Vec<&str> = ty.examples.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
-    DatePattern::fitting(&examples).iter().map(|pattern| names::quoted(pattern.text())).collect()
+    DatePattern::fitting(&examples)
+}
+
+/// The same, as they are written in a program.
+pub(super) fn quoted_patterns(ty: &Type) -> Vec<String> {
+    fitting_patterns(ty).iter().map(|pattern| names::quoted(pattern.text())).collect()
 }
 
 fn date_casts(ty: &Type) -> Vec<String> {
-    fitting_patterns(ty).iter().map(|pattern| format!("toDate({pattern})")).collect()
+    quoted_patterns(ty).iter().map(|pattern| format!("toDate({pattern})")).collect()
 }
 
 /// The type in a sentence, with a value from the data if there is one.

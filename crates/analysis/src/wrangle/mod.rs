@@ -3,6 +3,7 @@
 mod calls;
 mod cube_source;
 mod expressions;
+pub(crate) mod file;
 mod mismatch;
 mod selectors;
 mod source;
@@ -17,7 +18,9 @@ use exl_model::wrangle::{Literal, Node, NodeId, Op, Root, Sample, Table, TableSo
 use exl_syntax::wrangle::ast::{ExprId, File};
 use rustc_hash::FxHashMap;
 
-pub use cube_source::cube_source;
+pub(crate) use cube_source::cube_source;
+pub use file::WrangleFile;
+pub use mismatch::fitting_patterns;
 pub use source::{source, upstream};
 pub use udf::called;
 

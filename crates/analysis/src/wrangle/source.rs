@@ -10,6 +10,7 @@ use exl_syntax::options;
 use exl_syntax::wrangle::ast::{File, From, Label};
 
 use super::{Checker, Context, Upstream};
+use crate::facts;
 
 /// The options that only a cube's declaration can use.
 const CUBE_OPTIONS: [&str; 3] = ["empty_key", "other_periods", "scale"];
@@ -27,7 +28,7 @@ pub fn source(file: &File, folder: &Path) -> Option<FileSource> {
 
 /// The other wrangle tables that the file reads.
 pub fn upstream(file: &File) -> Vec<Name> {
-    file.from().into_iter().flat_map(|from| &from.tables).map(|table| table.text.clone()).collect()
+    file.tables().iter().map(|table| table.text.clone()).collect()
 }
 
 impl Checker<'_> {
@@ -156,7 +157,7 @@ fn located(problem: &SourceProblem, from: &From) -> Diagnostic {
         (SourcePart::Input(index), _) => (path(*index), true),
         _ => (path(0), true),
     };
-    let diagnostic = Diagnostic { help: problem.help.clone(), ..Diagnostic::new(problem.code, span, &problem.message) };
+    let diagnostic = facts::diagnostic(problem, span);
     problem.fixes.iter().fold(diagnostic, |diagnostic, fix| match fix {
         SourceFix::Replace(text) => {
             let text = if is_path { names::quoted(text) } else { text.clone() };

@@ -6,7 +6,7 @@ use exl_model::Name;
 use exl_model::diagnostic::{Code, Diagnostic, Namespace, Place};
 use exl_model::udf::{Form, UserFunction};
 use exl_model::wrangle::{FunctionInfo, Kind, NodeId, Op, Type};
-use exl_syntax::wrangle::ast::{Call, ExprKind, File};
+use exl_syntax::wrangle::ast::{Call, File};
 
 use super::Checker;
 use super::mismatch::{Operand, Want};
@@ -14,10 +14,7 @@ use crate::meaning::Meaning;
 
 /// The names that a file calls and that are not built in, sorted.
 pub fn called(file: &File) -> Vec<Name> {
-    let calls = file.exprs.iter().filter_map(|expr| match &expr.kind {
-        ExprKind::Call(call) => Some(call.function.text.clone()),
-        _ => None,
-    });
+    let calls = file.calls().map(|call| call.function.text.clone());
     let mut names: Vec<Name> = calls.filter(|name| FunctionInfo::named(name).is_none()).collect();
     names.sort_unstable();
     names.dedup();

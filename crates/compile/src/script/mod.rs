@@ -17,4 +17,4 @@ mod tuples;
 
 pub use generator::{Generator, LARGEST_MEMBER, Step};
 pub use language::Language;
-pub(crate) use program::{assertion, program, statements};
+pub(crate) use program::{assertion, program, source, statements};

@@ -69,6 +69,10 @@ pub fn assertion(composition: &Composition, language: Language) -> Result<String
     composition.tgds.iter().map(|tgd| generator.section(tgd, "")).chain([generator.assertion(0)]).collect()
 }
 
+pub fn source(composition: &Composition, declared: Declared, language: Language) -> Result<String, Unsupported> {
+    Generator::new(composition, language).input(declared)
+}
+
 impl Generator<'_> {
     /// A tgd's statements, under its target's documentation and a note.
     fn section(&self, tgd: &Tgd, note: &str) -> Result<String, Unsupported> {

@@ -23,4 +23,4 @@ pub use dialect::{DUCKDB, Dialect, POSTGRES, SPARK, SQLITE};
 pub use generator::{Generator, Step};
 pub use guard::Guard;
 pub(crate) use names::comment;
-pub(crate) use program::{assertion, program, statements};
+pub(crate) use program::{assertion, program, source, statements};

@@ -68,6 +68,10 @@ pub fn assertion(composition: &Composition, dialect: &'static Dialect) -> Result
     Ok(operands.chain([own]).collect::<Result<Vec<_>, _>>()?.join("\n"))
 }
 
+pub fn source(composition: &Composition, declared: Declared, dialect: &'static Dialect) -> String {
+    input(&Generator::new(composition, dialect), declared)
+}
+
 fn step(generator: &Generator, tgd: &Tgd, is_scratch: bool, shows_tgd: bool) -> Result<String, Unsupported> {
     let Generator { composition, dialect, .. } = generator;
     let step = generator.step(tgd)?;

@@ -28,7 +28,7 @@ pub fn phase_documentation(phase: Phase) -> &'static str {
 }
 
 /// When an aggregate gives its rows.
-pub fn timing(routine: &Routine) -> &'static str {
+fn timing(routine: &Routine) -> &'static str {
     match (routine.is_blocking(), routine.returns_early()) {
         _ if routine.is_function => "A table function.",
         (false, _) => "An **online** aggregate: it returns rows as tuples arrive, so it suits endless streams.",
@@ -86,7 +86,9 @@ impl Document<'_> {
                     };
                 format!("{} {on_window}", timing(routine))
             }
-            (SymbolKind::Table, _, Some(routine)) => format!("Each invocation of {routine} has its own."),
+            (SymbolKind::Table | SymbolKind::Stream, _, Some(routine)) => {
+                format!("Each invocation of {routine} has its own.")
+            }
             (SymbolKind::Parameter(_), _, Some(routine)) => format!("A parameter of {routine}."),
             (SymbolKind::Column(_), _, Some(table)) => format!("A column of {table}."),
             _ => String::new(),

@@ -1,6 +1,8 @@
 //! Editor features of ATLaS files.
 
+mod compiled;
 mod completion;
+mod definition;
 mod hover;
 mod outline;
 #[cfg(test)]
@@ -8,7 +10,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use exl_analysis::atlas::{AtlasFile, Symbol as Definition, SymbolKind, Symbols};
+use exl_analysis::atlas::{AtlasFile, Note, Symbol as Definition, SymbolKind, Symbols};
 use exl_analysis::{Analysis, Chunk, ChunkId, FileId, Role};
 use exl_compile::Target;
 use exl_model::atlas::{Program, Routine};
@@ -41,7 +43,7 @@ pub fn query_at(analysis: &Analysis, file: FileId, offset: usize) -> Option<(Opt
 
 fn kind(symbol: &Definition) -> Kind {
     match symbol.kind {
-        SymbolKind::Table | SymbolKind::Alias => Kind::Table,
+        SymbolKind::Table | SymbolKind::Stream | SymbolKind::Alias => Kind::Table,
         SymbolKind::Column(_) => Kind::Field,
         SymbolKind::Parameter(_) => Kind::Local,
         SymbolKind::Routine(_) => Kind::Function,
@@ -72,11 +74,8 @@ impl<'a> Document<'a> {
     }
 
     pub fn routine(&self, symbol: &Definition) -> Option<&Routine> {
-        if let SymbolKind::Routine(index) = symbol.kind {
-            Some(&self.file.checked.program.routines[index])
-        } else {
-            None
-        }
+        let SymbolKind::Routine(index) = symbol.kind else { return None };
+        Some(&self.file.checked.program.routines[index])
     }
 
     fn queries(&self) -> impl Iterator<Item = Span> {
@@ -98,10 +97,7 @@ impl Features for Document<'_> {
     }
 
     fn definition(&self, offset: usize) -> Vec<Location> {
-        let file = self.analysis.path(self.chunk.file).to_path_buf();
-        Vec::from_iter(
-            self.names().at(offset).map(|found| Location { file, span: self.names().all[found.symbol].span }),
-        )
+        self.origin(offset)
     }
 
     fn symbols(&self) -> Vec<Symbol> {
@@ -122,8 +118,8 @@ impl Features for Document<'_> {
     }
 
     fn inlay_hints(&self, range: Span) -> Vec<InlayHint> {
-        let costly = self.names().notes.iter().filter(|note| note.is_costly && ranges::overlap(note.span, range));
-        let hint = |note: &exl_analysis::atlas::Note| InlayHint {
+        let costly = self.names().notes.iter().filter(|note| note.is_costly && note.span.overlaps(range));
+        let hint = |note: &Note| InlayHint {
             offset: note.span.end,
             kind: HintKind::Materialization,
             label: " recomputed".into(),
@@ -133,10 +129,11 @@ impl Features for Document<'_> {
     }
 
     fn lenses(&self, range: Span) -> Vec<Lens> {
-        self.queries()
-            .filter(|span| ranges::overlap(*span, range))
-            .map(|span| Lens { span, kind: LensKind::Preview })
-            .collect()
+        let queries = self.queries().map(|span| Lens { span, kind: LensKind::Preview });
+        let aggregates = self.aggregates().map(|(span, _)| Lens { span, kind: LensKind::ShowSql });
+        let mut lenses: Vec<Lens> = queries.chain(aggregates).filter(|lens| lens.span.overlaps(range)).collect();
+        lenses.sort_by_key(|lens| lens.span);
+        lenses
     }
 
     fn compiled_at(&self, offset: usize, target: Target) -> Option<Compiled> {
@@ -144,19 +141,10 @@ impl Features for Document<'_> {
     }
 
     fn compiled_in(&self, range: Span, target: Target) -> Vec<Compiled> {
-        let items = self.file.syntax.items.iter().filter(|item| matches!(item.kind, ItemKind::Routine(_)));
-        let routines = items.zip(&self.file.checked.program.routines);
-        let shown = routines.filter(|(item, routine)| !routine.is_function && ranges::overlap(item.span, range));
-        let compiled = |(item, routine): (&Item, &Routine)| {
-            let code = match target {
-                _ if !self.file.checked.is_sound => Err("this file has an error".into()),
-                Target::Postgres => exl_compile::sql::atlas::aggregate(routine)
-                    .map_err(|reason| format!("postgres cannot express {}: it {reason}", routine.name)),
-                _ => Err("only postgres can have an ATLaS aggregate".into()),
-            };
-            Compiled { name: routine.name.to_string(), span: item.span, code, tgd: None, materialization: None }
-        };
-        shown.map(compiled).collect()
+        let shown = self.aggregates().filter(|(span, _)| span.overlaps(range)).take(Compiled::MOST);
+        shown
+            .map(|(span, aggregate)| Compiled::new(aggregate.name.as_str(), span, self.code(aggregate, target)))
+            .collect()
     }
 
     /// A query is run by `query_at`, since it is no chunk of its own.

@@ -6,7 +6,6 @@ use exl_syntax::atlas::ast::{Item, ItemKind};
 use exl_syntax::atlas::tokens;
 
 use super::{Document, all_items, children, kind};
-use crate::ranges::overlap;
 use crate::types::{Highlight, Kind, Symbol};
 
 impl Document<'_> {
@@ -17,33 +16,23 @@ impl Document<'_> {
                 ItemKind::Routine(routine) => &routine.name,
                 ItemKind::Block(block) => {
                     let name = block.labels.iter().map(|(phase, _)| phase.name()).collect::<Vec<_>>().join(", ");
-                    let name_span = block.labels.first()?.1;
-                    return Some(Symbol {
-                        name,
-                        kind: Kind::Keyword,
-                        detail: None,
-                        span: item.span,
-                        name_span,
-                        children: vec![],
-                    });
+                    return Some(Symbol::new(name, Kind::Keyword, item.span, block.labels.first()?.1));
                 }
                 _ => return None,
             };
-            let own = self.entry(self.names().at(name.span.start)?.symbol);
-            let columns = &self.names().all[self.names().at(name.span.start)?.symbol].columns;
+            let own = self.names().at(name.span.start)?.symbol;
             let children = match item.kind {
-                ItemKind::Table(_) => columns.iter().map(|column| self.entry(*column)).collect(),
+                ItemKind::Table(_) => self.names().all[own].columns.iter().map(|column| self.entry(*column)).collect(),
                 _ => self.outline(children(item)),
             };
-            Some(Symbol { span: item.span, children, ..own })
+            Some(Symbol { span: item.span, children, ..self.entry(own) })
         };
         items.iter().filter_map(entry).collect()
     }
 
     fn entry(&self, symbol: usize) -> Symbol {
         let own = &self.names().all[symbol];
-        let (name, detail) = (own.name.to_string(), Some(own.detail.clone()));
-        Symbol { name, kind: kind(own), detail, span: own.span, name_span: own.span, children: vec![] }
+        Symbol { detail: Some(own.detail.clone()), ..Symbol::new(own.name.as_str(), kind(own), own.span, own.span) }
     }
 
     /// Tokens, bracket pairs and items.
@@ -64,22 +53,12 @@ impl Document<'_> {
         let names = self.names();
         let own = names.occurrences.iter().map(|found| {
             let symbol = &names.all[found.symbol];
-            Highlight {
-                span: found.span,
-                kind: kind(symbol),
-                is_definition: symbol.span == found.span,
-                is_builtin: false,
-            }
+            Highlight::new(found.span, kind(symbol), symbol.span == found.span)
         });
         let code = tokens::code_tokens(&self.chunk.text);
         let calls = code.windows(2).filter(|pair| pair[1].text == "(" && BuiltinInfo::named(pair[0].text).is_some());
-        let built_in = calls.map(|pair| Highlight {
-            span: pair[0].span(),
-            kind: Kind::Function,
-            is_definition: false,
-            is_builtin: true,
-        });
-        let mut all: Vec<Highlight> = own.chain(built_in).filter(|highlight| overlap(highlight.span, range)).collect();
+        let built_in = calls.map(|pair| Highlight::builtin(pair[0].span(), Kind::Function));
+        let mut all: Vec<Highlight> = own.chain(built_in).filter(|highlight| highlight.span.overlaps(range)).collect();
         all.sort_by_key(|highlight| highlight.span);
         all.dedup_by_key(|highlight| highlight.span);
         all

@@ -2,6 +2,8 @@ use exl_analysis::{Analysis, FileId};
 use exl_compile::Target;
 use exl_model::diagnostic::Span;
 
+use crate::types::LensKind::{Preview, ShowSql};
+
 const LIBRARY: &str = "
 -- The sum so far.
 AGGREGATE running(x Int): Int {
@@ -93,7 +95,8 @@ fn renaming_reaches_other_languages_and_refuses_to_change_a_meaning() {
 fn a_query_runs_after_only_the_statements_that_it_needs() {
     let text = "TABLE other(a Int) AS VALUES (1); INSERT INTO people VALUES (1, 'a'); SELECT 1; SELECT$ id FROM people; DELETE FROM people";
     let (analysis, file, offset, text) = open(text);
-    assert_eq!(crate::lenses(&analysis, file, Span::new(0, text.len())).len(), 2);
+    let lenses = crate::lenses(&analysis, file, Span::new(0, text.len())).into_iter().map(|lens| lens.kind);
+    assert_eq!(lenses.collect::<Vec<_>>(), [ShowSql, ShowSql, Preview, Preview]);
     let program = super::query_at(&analysis, file, offset).unwrap().0.unwrap();
     let statements: Vec<&str> = program.main.iter().map(|statement| &text[statement.span.range()]).collect();
     assert_eq!(statements, ["INSERT INTO people VALUES (1, 'a')", "SELECT id FROM people"]);
@@ -118,4 +121,23 @@ fn a_search_finds_aggregates() {
     let (analysis, ..) = open("$");
     let [(location, symbol)] = &crate::search(&analysis, "runn")[..] else { panic!("not one symbol") };
     assert!(symbol.name == "running" && location.file.ends_with("a.atlas"));
+}
+
+#[test]
+fn a_fix_silences_a_warning() {
+    let (mut analysis, file, offset, _) = open("SELECT 1;\n  SELECT a$vg(minutes) FROM calls");
+    let [action] = &crate::actions(&analysis, file, Span::empty(offset))[..] else { panic!("not one action") };
+    let edit = &action.changes[0].edits[0];
+    assert_eq!(edit.text, "-- exl: allow(blocking-aggregate)\n  ");
+    analysis.edit(file, edit.span, &edit.text);
+    assert_eq!(analysis.diagnostics(file, usize::MAX), []);
+}
+
+#[test]
+fn a_call_in_a_wrangle_file_has_its_references() {
+    let wrangle = "\"n\" << array(1) -> running";
+    let (analysis, _) = Analysis::from_fixture(&format!("//- a.atlas\n{LIBRARY}//- w.wrangle\n{wrangle}"));
+    let file = analysis.file("/project/w.wrangle".as_ref()).unwrap();
+    let found = crate::references(&analysis, file, wrangle.len(), false);
+    assert_eq!(found.iter().map(|reference| reference.is_definition).collect::<Vec<_>>(), [true, false]);
 }

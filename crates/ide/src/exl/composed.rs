@@ -101,6 +101,11 @@ impl<'a> Composed<'a> {
         self.composition.tgd_of(cube).map(|tgd| self.composition.text(&tgd))
     }
 
+    /// In the cube's composed tgd.
+    pub(super) fn operator_count(&self, cube: &str) -> usize {
+        self.composition.tgd_of(cube).map_or(0, |tgd| tgd.nodes.len())
+    }
+
     pub fn placement(&self, chunk: &Chunk) -> Option<Placement> {
         let name = own_name(chunk).filter(|_| head(chunk) == Head::Assignment && self.lists(chunk))?;
         let root = self.composition.graph.cube(name)?;

@@ -17,11 +17,10 @@ use super::{Document, head};
 use crate::project::name_location;
 use crate::types::Location;
 use crate::udf;
-use crate::wrangle::Table;
+use crate::wrangle::in_document;
 
 /// The most statements that the search for a dimension's origin looks at.
 const REACH: usize = 20_000;
-const MOST_PLACES: usize = 20;
 
 pub(super) fn definition(document: Document, offset: usize) -> Option<Vec<Location>> {
     let analysis = document.analysis;
@@ -72,8 +71,8 @@ fn data(document: Document, chunk: &Chunk, only: Option<usize>) -> Vec<Location>
         Some(Input::File { path, .. }) => inspection.files.iter().find(|file| file.ends_with(path)),
         _ => None,
     };
-    let files = inspection.files.iter().filter(|file| exact.is_none_or(|exact| exact == *file)).take(MOST_PLACES);
-    files.map(|file| Location { file: file.clone(), span: Span::default() }).collect()
+    let files = inspection.files.iter().filter(|file| exact.is_none_or(|exact| exact == *file)).take(Location::MOST);
+    files.map(Location::start_of).collect()
 }
 
 /// Where the wrangle files that a declaration reads define a column.
@@ -81,7 +80,7 @@ fn attributes(document: Document, declaration: &Chunk, column: &str) -> Vec<Loca
     let attribute = |(_, symbol)| {
         let Symbol::Named(Namespace::Table, table) = symbol else { return None };
         let table = document.defining(Namespace::Table, &table)?;
-        Some(location(document, &table, Table::open(document.analysis, table.file)?.document().column(column)?))
+        Some(location(document, &table, in_document(document.analysis, &table, |wrangled| wrangled.column(column))?))
     };
     names_in(document.analysis, declaration).into_iter().filter_map(attribute).collect()
 }
@@ -105,8 +104,11 @@ pub(super) fn origins(
     let mut pending = operands_at(&statement, &analysis.annotations(chunk.id).symbols, offset);
     pending.reverse();
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    while let Some(cube) = pending.pop().filter(|_| found.len() < MOST_PLACES && seen.len() < reach) {
-        let has_dimension = || matches!(document.meaning(Namespace::Cube, &cube), Meaning::Cube(dims) if dims.named(dimension).is_some());
+    while let Some(cube) = pending.pop().filter(|_| found.len() < Location::MOST && seen.len() < reach) {
+        let has_dimension = || match document.meaning(Namespace::Cube, &cube) {
+            Meaning::Cube(dims) => dims.named(dimension).is_some(),
+            _ => false,
+        };
         let Some(chunk) = document.defining(Namespace::Cube, &cube).filter(|it| seen.insert(it.id) && has_dimension())
         else {
             continue;

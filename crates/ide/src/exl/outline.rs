@@ -22,14 +22,9 @@ pub(super) fn symbols(document: Document) -> Vec<Symbol> {
 pub(crate) fn symbol(analysis: &Analysis, chunk: &Chunk) -> Option<Symbol> {
     let outline = scan::outline(&chunk.text);
     let own = outline.defines.filter(|own| !own.name.trim().is_empty())?;
-    Some(Symbol {
-        name: own.name.to_string(),
-        kind: kind(chunk),
-        detail: detail(&analysis.last_meaning(chunk.id)),
-        span: outline.span.shifted(chunk.start),
-        name_span: own.span.shifted(chunk.start),
-        children: Vec::new(),
-    })
+    let (span, name_span) = (outline.span.shifted(chunk.start), own.span.shifted(chunk.start));
+    let detail = detail(&analysis.last_meaning(chunk.id));
+    Some(Symbol { detail, ..Symbol::new(own.name, kind(chunk), span, name_span) })
 }
 
 /// Those that a declaration writes out.
@@ -39,13 +34,10 @@ fn dimensions(analysis: &Analysis, chunk: &Chunk) -> Vec<Symbol> {
     }
     let statement = analysis.statement(chunk.id);
     let named = keys(&statement).iter().filter(|key| !key.name.name.trim().is_empty());
-    let symbol = |key: &Key| Symbol {
-        name: key.name.name.to_string(),
-        kind: Kind::Dimension,
-        detail: Some(key.ty.name.to_string()),
-        span: key_span(&statement, key).shifted(chunk.start),
-        name_span: key.name.span.shifted(chunk.start),
-        children: Vec::new(),
+    let symbol = |key: &Key| {
+        let (span, name_span) = (key_span(&statement, key).shifted(chunk.start), key.name.span.shifted(chunk.start));
+        let detail = Some(key.ty.name.to_string());
+        Symbol { detail, ..Symbol::new(key.name.name.as_str(), Kind::Dimension, span, name_span) }
     };
     named.map(symbol).collect()
 }
@@ -101,7 +93,7 @@ pub(super) fn selections(document: Document, offset: usize) -> Vec<Span> {
 
 pub(super) fn lenses(document: Document, range: Span) -> Vec<Lens> {
     let mut lenses = Vec::new();
-    for chunk in document.analysis.chunks_in(document.file, range).iter().filter(|chunk| chunk.name.is_some()) {
+    for chunk in &document.analysis.chunks_in(document.file, range) {
         let Some(first) = lexer::code_tokens(&chunk.text).next() else { continue };
         let span = first.span().shifted(chunk.start);
         lenses.extend(lens_kinds(chunk).iter().map(|kind| Lens { span, kind: *kind }));
@@ -111,14 +103,17 @@ pub(super) fn lenses(document: Document, range: Span) -> Vec<Lens> {
 
 fn lens_kinds(chunk: &Chunk) -> &'static [LensKind] {
     match head(chunk) {
+        Head::Output => &[LensKind::ShowSql],
+        _ if chunk.name.is_none() => &[],
         Head::Assignment | Head::Cube => &[LensKind::ShowSql, LensKind::Preview],
-        Head::Assertion => &[LensKind::ShowSql, LensKind::RunCheck],
-        Head::Test => &[LensKind::RunCheck],
-        _ => &[],
+        Head::Assertion | Head::Test => &[LensKind::ShowSql, LensKind::RunCheck],
+        Head::Mapping | Head::Param | Head::Def => &[LensKind::ShowSql],
+        Head::Other => &[],
     }
 }
 
 pub(super) fn preview_target(document: Document, offset: usize) -> Option<(ChunkId, Span)> {
-    let (chunk, _) = document.chunk_at(offset).filter(|(chunk, _)| !lens_kinds(chunk).is_empty())?;
+    let can_run = |chunk: &Chunk| lens_kinds(chunk).iter().any(|kind| *kind != LensKind::ShowSql);
+    let (chunk, _) = document.chunk_at(offset).filter(|(chunk, _)| can_run(chunk))?;
     Some((chunk.id, code_span(&chunk.text)?.shifted(chunk.start)))
 }

@@ -4,6 +4,7 @@ use exl_analysis::annotations::Symbol as Annotated;
 use exl_analysis::{Analysis, Chunk, FileId, Role};
 use exl_model::Name;
 use exl_model::diagnostic::{Namespace, Span};
+use exl_model::operator::Builtin;
 
 use super::located_symbol;
 use crate::exl;
@@ -23,7 +24,7 @@ pub fn callers(analysis: &Analysis, file: FileId, offset: usize) -> Vec<Call> {
     let mut users = analysis.mentioners(project, own.0, &own.1);
     if own.0 == Namespace::Function {
         // `spread` finds a mapping without naming it.
-        let spreading = analysis.mentioners(project, Namespace::Function, "spread").into_iter().take(MOST_CALLS);
+        let spreading = analysis.spreaders(project).into_iter().take(MOST_CALLS);
         let is_unnamed_user = |user: &_| !users.contains(user) && analysis.checked(*user).uses.contains(&own);
         users.extend(spreading.filter(is_unnamed_user).collect::<Vec<_>>());
     }
@@ -71,7 +72,7 @@ fn sites(named: &[Named], key: &(Namespace, Name)) -> Vec<Span> {
 fn named_in(analysis: &Analysis, chunk: &Chunk) -> Vec<Named> {
     if chunk.role == Role::Wrangle {
         let analysed = analysis.wrangle_file(chunk.id);
-        let tables = analysed.syntax.from().into_iter().flat_map(|from| &from.tables);
+        let tables = analysed.syntax.tables().iter();
         return tables.map(|table| (table.span, (Namespace::Table, table.text.clone()))).collect();
     }
     let Role::Statement(_) = chunk.role else { return Vec::new() };
@@ -80,7 +81,7 @@ fn named_in(analysis: &Analysis, chunk: &Chunk) -> Vec<Named> {
         let span = span.shifted(chunk.start);
         match symbol {
             Annotated::Named(namespace, name) => named.push((span, (namespace, name))),
-            Annotated::Builtin(operator) if operator.name == "spread" => {
+            Annotated::Builtin(operator) if operator.builtin == Builtin::Spread => {
                 let mappings = analysis.annotations(chunk.id).spread_through.clone();
                 named.extend(mappings.into_iter().map(|mapping| (span, (Namespace::Function, mapping))));
             }

@@ -40,10 +40,9 @@ pub fn lineage(analysis: &Analysis, file: FileId, offset: Option<usize>) -> Line
                 _ => String::new(),
             },
             location: name_location(analysis, chunk.id),
-            composed_into: if let Some(Placement::ComposedInto(Some(user))) = &placement {
-                cube_id(user)
-            } else {
-                None
+            composed_into: match &placement {
+                Some(Placement::ComposedInto(Some(user))) => cube_id(user),
+                _ => None,
             },
             materialization: placement.and_then(|placement| placement.reason()),
         })

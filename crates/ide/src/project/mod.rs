@@ -24,14 +24,7 @@ pub(crate) fn name_location(analysis: &Analysis, chunk: ChunkId) -> Location {
 fn located_symbol(analysis: &Analysis, chunk: &Chunk) -> Option<(Location, Symbol)> {
     let symbol = match chunk.role {
         Role::Statement(_) => exl::symbol(analysis, chunk)?,
-        _ => Symbol {
-            name: chunk.name.as_ref()?.1.to_string(),
-            kind: Kind::Table,
-            detail: None,
-            span: Span::new(0, chunk.text.len()),
-            name_span: Span::default(),
-            children: Vec::new(),
-        },
+        _ => Symbol::new(chunk.name.as_ref()?.1.as_str(), Kind::Table, Span::new(0, chunk.text.len()), Span::default()),
     };
     Some((Location { file: analysis.path(chunk.file).to_path_buf(), span: symbol.span }, symbol))
 }

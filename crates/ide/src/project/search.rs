@@ -51,8 +51,7 @@ fn holds_letters(name: &str, typed: &str) -> bool {
 fn user_functions(analysis: &Analysis, project: ProjectId, query: &str) -> Vec<(Location, Symbol)> {
     let located = |name: &str| {
         let FileSpan { file, span } = analysis.user_function_span(project, name)?;
-        let symbol =
-            Symbol { name: name.into(), kind: Kind::Function, detail: None, span, name_span: span, children: vec![] };
+        let symbol = Symbol::new(name, Kind::Function, span, span);
         Some((Location { file: analysis.path(file).to_path_buf(), span }, symbol))
     };
     let functions = analysis.user_functions(project).into_iter();

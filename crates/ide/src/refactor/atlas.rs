@@ -75,22 +75,19 @@ pub(super) fn rename(
     }
     let (mut changes, mut text) = (Changes::default(), document.chunk.text.to_string());
     let project = analysis.project(document.chunk.file);
+    let is_taken_elsewhere = exl_model::udf::is_builtin(&new)
+        || analysis.definition(project, Namespace::Function, &new).is_some_and(|other| other != document.chunk.id);
     for Occurrence { chunk, span, .. } in occurrences(analysis, document, offset).into_iter().rev() {
         let written = if chunk.role == Role::Atlas { tokens::written(&new) } else { names::written(&new) };
         if chunk.role == Role::Atlas {
             text.replace_range(span.range(), &written);
-        } else if analysis
-            .definition(project, Namespace::Function, &new)
-            .is_some_and(|other| other != document.chunk.id)
-            || exl_model::operator::find(&new).is_some()
-            || exl_model::wrangle::FunctionInfo::named(&new).is_some()
-        {
+        } else if is_taken_elsewhere {
             return Err(format!("`{new}` already means something in a file that calls this"));
         }
         changes.add(&chunk, [Edit::replace(span, written)]);
     }
-    let (before, after) =
-        (&document.file.checked, exl_analysis::atlas::check(&parse(&text), &text, &document.file.checked.program.file));
+    let before = &document.file.checked;
+    let after = exl_analysis::atlas::check(&parse(&text), &text, &before.program.file);
     let meanings = |symbols: &Symbols| symbols.occurrences.iter().map(|found| found.symbol).collect::<Vec<_>>();
     if after.diagnostics.len() > before.diagnostics.len() || meanings(&after.symbols) != meanings(&before.symbols) {
         return Err(format!("`{new}` would clash with another name, or change what one means"));

@@ -5,17 +5,12 @@ use exl_model::Name;
 use exl_model::diagnostic::{Edit, Namespace, Span};
 use exl_model::wrangle::{Root, Step};
 use exl_syntax::ast::StatementKind;
-use exl_syntax::wrangle::ast::ExprKind;
 
 use super::Occurrence;
 use super::changes::Changes;
 use super::columns::{self, Reading};
 use super::meaning::title;
-use crate::wrangle::{Document, Table};
-
-pub(super) fn in_document<T>(analysis: &Analysis, chunk: &Chunk, ask: impl FnOnce(Document) -> T) -> T {
-    ask(Table::of(analysis, chunk.clone()).document())
-}
+use crate::wrangle::{Document, in_document};
 
 pub(super) fn occurrences(analysis: &Analysis, table: &Chunk, span: Span, name: &Name) -> Vec<Occurrence> {
     let own = in_document(analysis, table, |document| document.references(span.start)).into_iter();
@@ -101,8 +96,7 @@ fn adapt(analysis: &Analysis, reader: &Chunk, old: &Name, new: &Name) -> Result<
                 return Err(format!("{own} has an attribute `{new}`, which would hide it"));
             }
             let edits = spans.iter().flat_map(|span| document.rename_step(*span, old, new)).collect();
-            let tables = document.file.from().into_iter().flat_map(|from| &from.tables);
-            Ok((edits, tables.map(|table| table.text.clone()).collect()))
+            Ok((edits, document.file.tables().iter().map(|table| table.text.clone()).collect()))
         });
     }
     let statement = analysis.statement(reader.id);
@@ -118,10 +112,7 @@ fn adapt(analysis: &Analysis, reader: &Chunk, old: &Name, new: &Name) -> Result<
 
 /// The steps that select a field of the source's records.
 fn selections(document: Document, field: &Name) -> Vec<Span> {
-    let from_record = document.checked.selections.iter().filter(|selection| selection.root == Root::Record);
-    let first_steps = from_record.filter_map(|selection| match &document.file[selection.expr].kind {
-        ExprKind::Select(selector) => selector.steps.first(),
-        _ => None,
-    });
+    let from_record = document.selectors().filter(|(_, selection)| selection.root == Root::Record);
+    let first_steps = from_record.filter_map(|(selector, _)| selector.steps.first());
     first_steps.filter(|(step, _)| *step == Step::Key(field.clone())).map(|(_, span)| *span).collect()
 }

@@ -24,6 +24,7 @@ pub use self::declare::declarations;
 use self::subject::Subject;
 use crate::atlas::Document;
 use crate::types::{Action, FileEdits, Location, Reference};
+use crate::wrangle::in_document;
 
 /// A place where a name is written. Its span counts from the start of the chunk.
 struct Occurrence {
@@ -101,7 +102,7 @@ pub fn actions(analysis: &Analysis, file: FileId, span: Span) -> Vec<Action> {
             actions.extend(extract::action(analysis, &chunk, inside));
             actions.extend(inline::actions(analysis, file, span.start));
         }
-        Language::Wrangle => actions.extend(attribute::in_document(analysis, &chunk, |document| document.actions())),
+        Language::Wrangle => actions.extend(in_document(analysis, &chunk, |document| document.actions())),
         _ => {}
     }
     actions

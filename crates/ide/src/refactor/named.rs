@@ -6,11 +6,11 @@ use exl_model::{Name, names, operator};
 use exl_syntax::ast::{ExprKind, StatementKind};
 use exl_syntax::scan::Head;
 
-use super::attribute::in_document;
 use super::changes::Changes;
 use super::meaning::{rehearse, title};
 use super::subject::{Subject, in_statement};
 use super::{Occurrence, columns, scopes};
+use crate::wrangle::in_document;
 
 pub(super) fn occurrences(
     analysis: &Analysis,
@@ -37,16 +37,13 @@ pub(super) fn occurrences(
                 subjects.filter(|(_, subject)| *subject == wanted).map(|(span, _)| span).collect()
             }
             _ if Some(chunk.id) == definition => vec![own],
-            Role::Wrangle if namespace == Namespace::Function => in_document(analysis, &chunk, |document| {
-                crate::udf::calls(document.file)
-                    .filter(|called| called.text == *name)
-                    .map(|called| called.span)
-                    .collect()
-            }),
             Role::Atlas | Role::Settings => Vec::new(),
             Role::Wrangle => in_document(analysis, &chunk, |document| {
-                let tables = document.file.from().into_iter().flat_map(|from| &from.tables);
-                tables.filter(|table| table.text == *name).map(|table| table.span).collect()
+                let labels: Vec<_> = match namespace {
+                    Namespace::Function => document.file.calls().map(|call| &call.function).collect(),
+                    _ => document.file.tables().iter().collect(),
+                };
+                labels.into_iter().filter(|label| label.text == *name).map(|label| label.span).collect()
             }),
         };
         let is_definition = |span| span == own && Some(chunk.id) == definition;

@@ -4,11 +4,12 @@ use exl_analysis::annotations::Symbol;
 use exl_analysis::{Analysis, Chunk, FileId, Role};
 use exl_model::Name;
 use exl_model::diagnostic::{Namespace, Span};
+use exl_model::wrangle::FunctionInfo;
 use exl_syntax::ast::StatementKind;
 use exl_syntax::scan::Head;
 use exl_syntax::{lexer, scan};
 
-use super::attribute::in_document;
+use crate::wrangle::in_document;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Subject {
@@ -100,8 +101,14 @@ pub(super) fn in_statement(analysis: &Analysis, chunk: &Chunk) -> Vec<(Span, Sub
 
 fn in_wrangle(analysis: &Analysis, chunk: &Chunk, offset: usize) -> Option<(Span, Subject)> {
     in_document(analysis, chunk, |document| {
-        let table = || document.file.from()?.tables.iter().find(|table| table.span.touches(offset));
-        let attribute = document.renamable(offset).map(|(span, name)| (span, Subject::Attribute(name)));
-        attribute.or_else(|| table().map(|table| (table.span, Subject::Named(Namespace::Table, table.text.clone()))))
+        if let Some((span, name)) = document.renamable(offset) {
+            return Some((span, Subject::Attribute(name)));
+        }
+        if let Some(called) = document.called_at(offset) {
+            let builtin = FunctionInfo::named(&called.text).map(|info| Subject::Builtin(info.name));
+            return Some((called.span, builtin.unwrap_or(Subject::Named(Namespace::Function, called.text.clone()))));
+        }
+        let table = document.file.tables().iter().find(|table| table.span.touches(offset))?;
+        Some((table.span, Subject::Named(Namespace::Table, table.text.clone())))
     })
 }

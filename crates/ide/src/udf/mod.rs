@@ -11,17 +11,11 @@ use exl_analysis::{Analysis, Language, ProjectId};
 use exl_model::diagnostic::Span;
 use exl_model::names::written;
 use exl_model::udf::{Body, Dedup, Form, Method, Outliers, Returns, Script, Tokens, UserFunction};
-use exl_syntax::wrangle::ast::{ExprKind, File, Label};
 
 use crate::markdown::{self, abridged, code, fenced};
 use crate::types::{Completion, Kind, Location, Signature};
 
 const DOCUMENTATION_CHARACTERS: usize = 2000;
-
-/// The name in each call of a wrangle file.
-pub(crate) fn calls(file: &File) -> impl Iterator<Item = &Label> {
-    file.exprs.iter().filter_map(|expr| if let ExprKind::Call(call) = &expr.kind { Some(&call.function) } else { None })
-}
 
 /// A function as a file of one language sees it.
 pub(crate) struct Callee<'a> {

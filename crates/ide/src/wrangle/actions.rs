@@ -1,6 +1,6 @@
 //! Writing the first statements from the data. The fixes of mistakes come with their diagnostics.
 
-use exl_model::date_pattern::DatePattern;
+use exl_analysis::wrangle::fitting_patterns;
 use exl_model::diagnostic::{Edit, Span};
 use exl_model::names;
 use exl_model::wrangle::{Kind, Step, Type, selector};
@@ -93,9 +93,9 @@ pub(super) fn attributes(record: &Type) -> Vec<String> {
 
 /// Only where one pattern fits, and the text is more than digits, which may be a code.
 fn date_cast(ty: &Type) -> Option<String> {
-    let texts: Vec<&str> = ty.examples.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
-    let is_text = ty.kind == Kind::String && texts.first()?.parse::<u64>().is_err();
-    match &DatePattern::fitting(&texts)[..] {
+    let first = ty.examples.iter().map(|text| text.trim()).find(|text| !text.is_empty())?;
+    let is_text = ty.kind == Kind::String && first.parse::<u64>().is_err();
+    match &fitting_patterns(ty)[..] {
         [pattern] if is_text => Some(format!(" -> toDate({})", names::quoted(pattern.text()))),
         _ => None,
     }

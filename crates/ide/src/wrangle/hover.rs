@@ -4,16 +4,16 @@ use exl_compile::Target;
 use exl_model::diagnostic::Span;
 use exl_model::names;
 use exl_model::report::counted;
-use exl_model::wrangle::{FunctionInfo, Kind, NodeId, Stage, Type, selector};
+use exl_model::wrangle::{FunctionInfo, Kind, Type, selector};
 use exl_syntax::options::OPTIONS;
-use exl_syntax::wrangle::ast::{ExprKind, Statement, StatementKind};
+use exl_syntax::wrangle::ast::{Statement, StatementKind};
 use exl_syntax::wrangle::tokens::tokens;
 
 use super::Document;
 use super::keywords::explanation;
 use crate::markdown::{self, code, fenced};
 use crate::ranges;
-use crate::types::{Compiled, Hover};
+use crate::types::Hover;
 
 const FIELDS_SHOWN: usize = 40;
 const EXAMPLES_SHOWN: usize = 3;
@@ -40,13 +40,12 @@ impl Document<'_> {
     }
 
     fn function_hover(self, offset: usize) -> Option<(Span, Vec<String>)> {
-        self.file.exprs.iter().find_map(|expr| match &expr.kind {
-            ExprKind::Call(call) if call.function.span.touches(offset) => {
-                let info = FunctionInfo::named(&call.function.text)?;
-                Some((call.function.span, vec![fenced("wrangle", &info.signature()), info.documentation.into()]))
-            }
-            _ => None,
-        })
+        let called = self.called_at(offset)?;
+        let sections = match FunctionInfo::named(&called.text) {
+            Some(info) => vec![fenced("wrangle", &info.signature()), info.documentation.into()],
+            None => self.callee(&called.text)?.hover(),
+        };
+        Some((called.span, sections))
     }
 
     fn keyword_hover(self, offset: usize) -> Option<(Span, Vec<String>)> {
@@ -68,10 +67,8 @@ impl Document<'_> {
         match &statement.kind {
             StatementKind::Attribute { name, .. } if name.span.touches(offset) => {
                 let (_, _, ty) = self.attributes().find(|(_, span, _)| *span == name.span)?;
-                Some((
-                    name.span,
-                    vec![typed(&names::quoted(&name.text), ty), documentation, examples(ty), sql(), self.sample_note()],
-                ))
+                let heading = typed(&names::quoted(&name.text), ty);
+                Some((name.span, vec![heading, documentation, examples(ty), sql(), self.sample_note()]))
             }
             StatementKind::Where(_) => {
                 Some((keyword("where")?, vec![explanation("where")?.into(), documentation, sql()]))
@@ -79,17 +76,15 @@ impl Document<'_> {
             StatementKind::Explode(_) => {
                 Some((statement.span, vec![typed("target", &self.checked.output), documentation]))
             }
-            StatementKind::From(from) => {
-                Some(match from.options.iter().find(|option| option.name_span.touches(offset)) {
-                    Some(option) => (
-                        option.name_span,
-                        vec![OPTIONS.iter().find(|info| info.name == option.name)?.documentation.into()],
-                    ),
-                    None => (
-                        statement.span,
-                        vec![typed("source", &self.checked.draft.record), documentation, self.sample_note()],
-                    ),
-                })
+            StatementKind::From(from)
+                if let Some(option) = from.options.iter().find(|it| it.name_span.touches(offset)) =>
+            {
+                let info = OPTIONS.iter().find(|info| info.name == option.name)?;
+                Some((option.name_span, vec![info.documentation.into()]))
+            }
+            StatementKind::From(_) => {
+                let heading = typed("source", &self.checked.draft.record);
+                Some((statement.span, vec![heading, documentation, self.sample_note()]))
             }
             _ => None,
         }
@@ -101,61 +96,6 @@ impl Document<'_> {
                 format!("Types come from a sample: the first {} of the source.", counted(records, "record"))
             }
             _ => String::new(),
-        }
-    }
-
-    /// The code of the attribute or the condition at the offset, or else of the whole file.
-    pub fn compiled_at(self, offset: usize, target: Target) -> Option<Compiled> {
-        let whole = || {
-            let table = self.checked.table.as_ref()?;
-            let code = exl_compile::wrangle::query(table, target).map_err(|refusal| refusal.to_string());
-            Some(Compiled {
-                name: table.name.to_string(),
-                span: Span::new(0, self.text.len()),
-                code,
-                tgd: None,
-                materialization: None,
-            })
-        };
-        self.file.statement_at(offset).and_then(|statement| self.compiled_statement(statement, target)).or_else(whole)
-    }
-
-    /// The code of each attribute and condition that the range touches.
-    pub fn compiled_in(self, range: Span, target: Target) -> impl Iterator<Item = Compiled> {
-        let touched = self
-            .file
-            .statements
-            .iter()
-            .filter(move |statement| statement.span.start <= range.end && range.start <= statement.span.end);
-        touched.filter_map(move |statement| self.compiled_statement(statement, target))
-    }
-
-    fn compiled_statement(self, statement: &Statement, target: Target) -> Option<Compiled> {
-        let is_faulty = self.checked.diagnostics.iter().any(|diagnostic| {
-            diagnostic.severity == exl_model::diagnostic::Severity::Error && statement.span.covers(diagnostic.span)
-        });
-        let (name, node) = self.root_node(statement).filter(|_| !is_faulty)?;
-        let code =
-            exl_compile::wrangle::expression(&self.checked.draft, node, target).map_err(|refusal| refusal.to_string());
-        Some(Compiled { name, span: statement.span, code, tgd: None, materialization: None })
-    }
-
-    fn root_node(self, statement: &Statement) -> Option<(String, NodeId)> {
-        match &statement.kind {
-            StatementKind::Attribute { name, .. } => {
-                let (attribute, ..) = self.attributes().find(|(_, span, _)| *span == name.span)?;
-                Some((attribute.name.to_string(), attribute.value))
-            }
-            StatementKind::Where(_) => {
-                let earlier = self.file.statements.iter().take_while(|other| other.span != statement.span);
-                let position = earlier.filter(|other| matches!(other.kind, StatementKind::Where(_))).count();
-                let mut conditions = self.checked.draft.stages.iter().filter_map(|stage| match stage {
-                    Stage::Where(condition) => Some(*condition),
-                    Stage::Define(_) => None,
-                });
-                Some(("where".into(), conditions.nth(position)?))
-            }
-            _ => None,
         }
     }
 }

@@ -1,22 +1,13 @@
 //! From an attribute's uses to its definition and back, and renaming it.
 
-use std::path::PathBuf;
-
-use exl_model::diagnostic::{Edit, Span};
+use exl_model::diagnostic::{Edit, Namespace, Span};
 use exl_model::wrangle::{Root, Step};
 use exl_model::{Name, names};
-use exl_syntax::wrangle::ast::{Argument, ExprKind, Label, StatementKind};
+use exl_syntax::wrangle::ast::{Argument, ExprKind, Statement, StatementKind};
 
 use super::{Document, inside_quotes};
 use crate::types::{Location, Reference};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Definition {
-    Here(Span),
-    /// Another wrangle file.
-    Table(Name),
-    Data(PathBuf),
-}
+use crate::{project, udf};
 
 /// One place where an attribute's name is written.
 #[derive(Clone, Copy)]
@@ -47,9 +38,8 @@ impl Document<'_> {
 
     fn mention_at(self, offset: usize) -> Option<Mention> {
         let with_quotes = |span: Span| Span::new(span.start - 1, span.end + 1);
-        self.mentions()
-            .into_iter()
-            .find(|mention| if mention.is_step { mention.span } else { with_quotes(mention.span) }.touches(offset))
+        let written = |mention: &Mention| if mention.is_step { mention.span } else { with_quotes(mention.span) };
+        self.mentions().into_iter().find(|mention| written(mention).touches(offset))
     }
 
     fn mentions_like(self, offset: usize) -> Vec<Mention> {
@@ -57,35 +47,32 @@ impl Document<'_> {
         self.mentions().into_iter().filter(|mention| Some(mention.attribute) == attribute).collect()
     }
 
-    pub fn definition(self, offset: usize) -> Option<Definition> {
-        if let Some(mention) = self.mention_at(offset) {
-            return Some(Definition::Here(inside_quotes(self.checked.definitions[mention.attribute])));
+    pub fn definition(self, offset: usize) -> Option<Location> {
+        if let Some(called) = self.called_at(offset) {
+            return udf::definition(self.analysis, self.project, &called.text);
         }
-        let from = self.file.from()?;
-        let table = |label: &Label| Definition::Table(label.text.clone());
+        if let Some(mention) = self.mention_at(offset) {
+            let span = inside_quotes(self.checked.definitions[mention.attribute]);
+            return Some(Location { file: self.path.to_owned(), span });
+        }
         let inputs = &self.checked.draft.inputs;
-        if let Some(path) = from.paths.iter().find(|path| path.span.touches(offset)) {
-            return inputs
-                .iter()
-                .find(|input| input.ends_with(path.text.as_str()))
-                .or(inputs.first())
-                .cloned()
-                .map(Definition::Data);
+        if let Some(path) = self.file.from()?.paths.iter().find(|path| path.span.touches(offset)) {
+            let exact = inputs.iter().find(|input| input.ends_with(path.text.as_str()));
+            return exact.or(inputs.first()).map(Location::start_of);
         }
         let is_on_field = self
             .selectors()
             .any(|(_, selection)| selection.root == Root::Record && self.file[selection.expr].span.touches(offset));
-        from.tables.iter().find(|name| name.span.touches(offset) || is_on_field).map(table)
+        let table = self.file.tables().iter().find(|name| name.span.touches(offset) || is_on_field)?;
+        let chunk = self.analysis.definition(self.project, Namespace::Table, &table.text)?;
+        Some(project::name_location(self.analysis, chunk))
     }
 
     /// Where the target's column of this name is defined: as an attribute, or as a field of the exploded structs.
     pub fn column(self, name: &str) -> Option<Span> {
         let attribute = self.attributes().find(|(attribute, ..)| attribute.is_in_target && attribute.name == name);
-        let fields = self.file.exprs.iter().rev().filter_map(|expr| match &expr.kind {
-            ExprKind::Call(call) => Some(&call.arguments),
-            _ => None,
-        });
-        let field = || fields.flatten().filter_map(|argument| argument.name.as_ref()).find(|label| label.text == name);
+        let arguments = self.file.calls().rev().flat_map(|call| &call.arguments);
+        let field = || arguments.filter_map(|argument| argument.name.as_ref()).find(|label| label.text == name);
         attribute.map(|(_, span, _)| span).or_else(|| Some(field()?.span)).map(inside_quotes)
     }
 
@@ -114,18 +101,14 @@ impl Document<'_> {
             selection.root == Root::Record
                 && selector.steps.first().is_some_and(|(first, span)| *first == step && span.start > defined_at)
         });
+        let is_broken_and_later = |it: &Statement| it.error().is_some() && it.span.start > defined_at;
         if name.is_empty() || name.contains(['\n', '\r']) {
             return Err("a name is one line of text".into());
         } else if name != old && self.attributes().any(|(other, ..)| other.name == name) {
             return Err(format!("there is already an attribute `{name}`"));
         } else if would_hide {
             return Err(format!("it would hide the source's field `{name}`, which a later statement selects"));
-        } else if self
-            .file
-            .statements
-            .iter()
-            .any(|statement| statement.error().is_some() && statement.span.start > defined_at)
-        {
+        } else if self.file.statements.iter().any(is_broken_and_later) {
             return Err("a later statement has a syntax error, so its uses cannot be found".into());
         }
         let edits = |mention: Mention| match mention.is_step {
@@ -142,11 +125,8 @@ impl Document<'_> {
 
     /// The start of the struct's field that takes its name from this step, and must keep it.
     fn unnamed_field(self, step: Span) -> Option<usize> {
-        let arguments = self.file.exprs.iter().filter_map(|expr| match &expr.kind {
-            ExprKind::Call(call) if call.function.text.eq_ignore_ascii_case("struct") => Some(&call.arguments),
-            _ => None,
-        });
-        arguments.flatten().find_map(|Argument { name, value }| match &self.file[*value].kind {
+        let structs = self.file.calls().filter(|call| call.function.text.eq_ignore_ascii_case("struct"));
+        structs.flat_map(|call| &call.arguments).find_map(|Argument { name, value }| match &self.file[*value].kind {
             ExprKind::Select(selector) if name.is_none() && selector.steps.last()?.1 == step => {
                 Some(self.file[*value].span.start)
             }

@@ -9,8 +9,7 @@ use crate::completing::open_calls;
 use crate::types::Signature;
 
 impl Document<'_> {
-    /// `of_user` gives that of a user function, at an argument.
-    pub fn signature(self, offset: usize, of_user: &dyn Fn(&str, usize) -> Option<Signature>) -> Option<Signature> {
+    pub fn signature(self, offset: usize) -> Option<Signature> {
         let code = tokens::code_tokens(self.text.get(..offset)?);
         let code = &code[tokens::statements(self.text, &code).pop()?];
         open_calls(code).find_map(|(before, argument)| {
@@ -18,7 +17,7 @@ impl Document<'_> {
             let argument = argument + usize::from(earlier.last().is_some_and(|token| token.text == "->"));
             match FunctionInfo::named(name.text) {
                 Some(info) => Some(Signature::new(info.signature(), info.documentation, info.parameters, argument)),
-                None => of_user(&lexer::name_of(name.text), argument),
+                None => Some(self.callee(&lexer::name_of(name.text))?.signature(argument)),
             }
         })
     }

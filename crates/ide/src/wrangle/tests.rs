@@ -1,11 +1,12 @@
+use exl_analysis::facts::{Facts, Request};
 use exl_analysis::wrangle::{Context, Upstream, check};
 use exl_compile::Target;
 use exl_model::diagnostic::Edit;
 use exl_model::wrangle::{Kind, Sample};
 use exl_syntax::wrangle::parse;
 
-use super::completion::Surroundings;
 use super::*;
+use crate::types::LensKind;
 
 fn sample() -> Sample {
     let text = |example: &str| Type { examples: [example.into()].into(), ..Kind::String.into() };
@@ -16,7 +17,7 @@ fn sample() -> Sample {
     Sample { record, records: 1200, ..Sample::default() }
 }
 
-/// `|` marks the cursor.
+/// `|` marks the cursor. The text is checked against `sample`, even if it names no source.
 fn at<T>(fixture: &str, ask: impl FnOnce(Document<'_>, usize) -> T) -> T {
     let (offset, text) = (fixture.find('|').unwrap_or(0), fixture.replace('|', ""));
     let (path, file) = (Path::new("orders.wrangle"), parse(&text));
@@ -25,7 +26,12 @@ fn at<T>(fixture: &str, ask: impl FnOnce(Document<'_>, usize) -> T) -> T {
         &file,
         &Context { name: "orders".into(), path, sample: Some(&sample()), upstream: &upstream, functions: vec![] },
     );
-    ask(Document { path, text: &text, file: &file, checked: &checked }, offset)
+    let (mut analysis, main) = Analysis::from_fixture("//- other.wrangle\n//- orders.wrangle\nfrom \"f\"");
+    let project = analysis.project(main);
+    analysis.settle_project(project);
+    let Some((chunk, Request::Sample(source))) = analysis.take_requests().pop() else { panic!("no request") };
+    analysis.provide(chunk, Facts::Sample(source, sample()));
+    ask(Document { analysis: &analysis, project, chunk, path, text: &text, file: &file, checked: &checked }, offset)
 }
 
 fn edited(text: &str, edits: &[Edit]) -> String {
@@ -36,8 +42,6 @@ fn edited(text: &str, edits: &[Edit]) -> String {
 
 #[test]
 fn completes_from_the_data_in_unfinished_statements() {
-    let record = sample().record;
-    let around = Surroundings { tables: vec!["other".into()], document: Some(&record), functions: vec![] };
     for (fixture, expected) in [
         (r#"let "n" << 1 "a" << t"|""#, "id buyer items n"),
         (r#""a" << t"buyer.s|i" + 1"#, "id since"),
@@ -59,7 +63,7 @@ fn completes_from_the_data_in_unfinished_statements() {
         ),
         ("// t\"|", ""),
     ] {
-        let items = at(fixture, |document, offset| document.completions(offset, &around).unwrap_or_default().items);
+        let items = at(fixture, |document, offset| document.completions(offset).unwrap_or_default().items);
         let inserted: Vec<String> = items.into_iter().map(|item| item.insert.unwrap_or(item.label)).collect();
         assert_eq!(inserted.join(" "), expected, "{fixture}");
     }
@@ -69,7 +73,7 @@ fn completes_from_the_data_in_unfinished_statements() {
 fn functions_for_the_piped_type_come_first() {
     for (selector, expected) in [("items", "max"), ("id", "fromEpochSeconds"), ("buyer.since", "toDate")] {
         let fixture = format!("\"a\" << 1 + t\"{selector}\" -> |");
-        let offered = at(&fixture, |document, offset| document.completions(offset, &Surroundings::default()));
+        let offered = at(&fixture, |document, offset| document.completions(offset));
         assert_eq!(offered.unwrap().items[0].label, expected);
     }
 }
@@ -96,7 +100,7 @@ fn renaming_keeps_the_meaning() {
     assert_eq!(rename(fixture, "a.b").unwrap(), expected);
     assert_eq!(rename(fixture, "b").unwrap_err(), "there is already an attribute `b`");
     assert!(rename(fixture, "id").unwrap_err().starts_with("it would hide"));
-    assert_eq!(at(fixture, |document, offset| document.definition(offset)), Some(Definition::Here(Span::new(1, 6))));
+    assert_eq!(at(fixture, |document, offset| document.definition(offset)).unwrap().span, Span::new(1, 6));
 }
 
 #[test]
@@ -122,8 +126,7 @@ fn hints_give_types_and_signatures_count_the_piped_value() {
         hints.iter().map(|hint| hint.label.as_str()).collect::<Vec<_>>(),
         [" types from the first 1,200 records", ": double"]
     );
-    let signature =
-        at(r#""a" << "x" -> replace("a", (|"#, |document, offset| document.signature(offset, &|_, _| None)).unwrap();
+    let signature = at(r#""a" << "x" -> replace("a", (|"#, |document, offset| document.signature(offset)).unwrap();
     assert_eq!((signature.label.as_str(), signature.active), ("replace(text, old, new)", 2));
 }
 
@@ -134,22 +137,29 @@ fn every_feature_answers_at_every_point_of_typing() {
     for (end, _) in program.char_indices() {
         for fixture in [format!("{}|", &program[..end]), format!("{}|{}", &program[..end], &program[end..])] {
             at(&fixture, |document, offset| {
-                let completions = document.completions(offset, &Surroundings::default()).unwrap_or_default();
+                let completions = document.completions(offset).unwrap_or_default();
                 assert!(completions.items.is_empty() || completions.span.touches(offset), "{fixture}");
                 let hover = document.hover(offset, Target::Postgres).map(|hover| hover.span);
-                let highlights = document.highlights().into_iter().map(|highlight| highlight.span);
+                let highlights =
+                    document.highlights(Span::new(0, usize::MAX)).into_iter().map(|highlight| highlight.span);
                 let renamed = document.rename(offset, "z").unwrap_or_default().into_iter().map(|edit| edit.span);
                 assert!(
                     highlights.chain(hover).chain(renamed).all(|span| document.text.get(span.range()).is_some()),
                     "{fixture}"
                 );
-                let _ = (
-                    document.signature(offset, &|_, _| None),
-                    document.definition(offset),
-                    document.symbols(),
-                    document.actions(),
-                );
+                let _ =
+                    (document.signature(offset), document.definition(offset), document.symbols(), document.actions());
             });
         }
     }
+}
+
+#[test]
+fn every_statement_has_a_lens_that_shows_sql() {
+    let shown = at("from \"f\"\n\"l\" << t\"items\"\nwhere t\"id\" > 0\nexplode \"l\"", |document, _| {
+        let lenses = document.lenses(Span::new(0, 99)).into_iter().filter(|lens| lens.kind == LensKind::ShowSql);
+        let compiled = lenses.map(|lens| document.compiled_at(lens.span.start, Target::DuckDb).unwrap());
+        compiled.map(|compiled| (compiled.name, compiled.code.is_ok())).collect::<Vec<_>>()
+    });
+    assert_eq!(shown, ["orders", "l", "where", "orders"].map(|name| (name.to_owned(), true)));
 }

@@ -22,7 +22,6 @@ pub fn actions(server: &mut Server, params: CodeActionParams) -> Option<CodeActi
             ActionKind::QuickFix => CodeActionKind::QUICKFIX,
             ActionKind::Extract => CodeActionKind::REFACTOR_EXTRACT,
             ActionKind::Inline => CodeActionKind::REFACTOR_INLINE,
-            ActionKind::Rewrite => CodeActionKind::REFACTOR_REWRITE,
         };
         let is_under = |wanted: &CodeActionKind| kind.as_str().starts_with(wanted.as_str());
         params.context.only.as_ref().is_none_or(|only| only.iter().any(is_under)).then(|| {

@@ -110,8 +110,14 @@ impl File {
         })
     }
 
-    pub fn exprs(&self) -> impl Iterator<Item = (ExprId, &Expr)> {
-        self.exprs.iter().enumerate().map(|(index, expr)| (ExprId(index), expr))
+    /// Each after those in its arguments.
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Call> {
+        self.exprs.iter().filter_map(|expr| if let ExprKind::Call(call) = &expr.kind { Some(call) } else { None })
+    }
+
+    /// The other wrangle files that it reads.
+    pub fn tables(&self) -> &[Label] {
+        self.from().map_or(&[], |from| &from.tables)
     }
 
     pub fn statement_at(&self, offset: usize) -> Option<&Statement> {

@@ -29,6 +29,9 @@ pub fn called_by(file: &File, path: &Path) -> anyhow::Result<Vec<(Name, Meaning)
             diagnostics::to_stderr(analysis, &found)?;
             bail!("`{name}` cannot be called until its definition is put right");
         }
+        if let (Meaning::Undefined, Some(cause)) = (&meaning, analysis.why_not_callable(project, &name)) {
+            bail!(cause);
+        }
         Ok((name, meaning))
     };
     names.into_iter().map(meaning).collect()

@@ -84,8 +84,8 @@ impl Offer<'_> {
             let is_key = !could_be_measure || dimension.ty == DimType::Int;
             let is_taken = used.contains(&heading.as_str()) || used.contains(&dimension.name.as_str());
             let is_named = dimension.name.starts_with(names::is_name_start) && !heading.contains(['\n', '\r']);
-            if is_taken || !is_named || !if is_measure { could_be_measure } else { is_key && dimension.name != "value" }
-            {
+            let fits = if is_measure { could_be_measure } else { is_key && dimension.name != "value" };
+            if is_taken || !is_named || !fits {
                 return None;
             }
             let mut label =

@@ -70,7 +70,6 @@ impl Offer<'_> {
         self.add(types.map(item));
     }
 
-    /// Adds the operators that pass the test, with snippets for their arguments.
     pub fn user_functions(&mut self) {
         let item = |callee: Callee| {
             let more = if callee.function.takes_groups() { "${2:, group by $3}" } else { "" };
@@ -81,6 +80,7 @@ impl Offer<'_> {
         self.add(items);
     }
 
+    /// Adds the operators that pass the test, with snippets for their arguments.
     pub fn operators(&mut self, test: impl Fn(&Operator) -> bool) {
         let item = |operator: &Operator| {
             let required = operator.arity().0;

@@ -5,13 +5,13 @@ use exl_analysis::meaning::Meaning;
 use exl_analysis::{Chunk, Product, Role};
 use exl_compile::Target;
 use exl_model::names::{self, written};
+use exl_model::program::{Cube, Definition};
 use exl_model::report::counted;
 use exl_model::schema::Dimension;
 use exl_model::source::Input;
 use exl_syntax::scan::{self, Head};
 
 use super::sampled;
-use crate::exl::compiled::compiled;
 use crate::exl::describe::{detail, documentation, own_name};
 use crate::exl::last_run::Reports;
 use crate::exl::members::members;
@@ -21,6 +21,8 @@ use crate::wrangle;
 
 const TGD_CHARACTERS: usize = 1500;
 const CODE_CHARACTERS: usize = 4000;
+/// The number of operators and operands past which a statement is very long.
+const LONG: usize = 1000;
 const LINE_WIDTH: usize = 80;
 const ITEMS_SHOWN: usize = 12;
 const COLUMNS_SHOWN: usize = 40;
@@ -111,23 +113,38 @@ fn list(noun: &str, items: impl ExactSizeIterator<Item = String>, most: usize) -
 
 /// The tgd, what is materialized and why, and the code.
 fn computation(document: Document, composed: &Composed, chunk: &Chunk, target: Target) -> Vec<String> {
-    let Some(compiled) = compiled(document, composed, std::slice::from_ref(chunk), target).pop() else {
-        return Vec::new();
-    };
-    let tgd = compiled.tgd.map(|tgd| fenced("text", &wrapped(&abridged(&tgd, TGD_CHARACTERS))));
+    let Some(name) = own_name(chunk).filter(|_| composed.lists(chunk)) else { return Vec::new() };
+    let tgd = composed.tgd(name).map(|tgd| fenced("text", &wrapped(&abridged(&tgd, TGD_CHARACTERS))));
     let placement = composed.placement(chunk).map(|placement| placement.sentence(|name| format!("`{name}`")));
     let placement = placement.map(|sentence| markdown::text(&format!("{sentence}.")));
     let parts = composed.parts(chunk).into_iter().take(ITEMS_SHOWN).map(|part| {
         format!("- {} is materialized: {}.\n", code(&part.label), markdown::text(&part.reason.to_string()))
     });
     let parts = parts.collect::<String>().trim_end().to_owned();
-    let refused = |refusal| target.comment(&format!("{refusal}.\nA run computes that step in the embedded engine."));
-    let text = compiled.code.unwrap_or_else(refused);
+    let text = brief_code(composed, name, target);
     // The cube's documentation is already shown above.
     let own_comment = document.analysis.statement(chunk.id).documentation.as_deref().map(|words| target.comment(words));
     let text = text.replacen(&own_comment.unwrap_or_default(), "", 1);
     let text = fenced(target.language(), &abridged(&text, CODE_CHARACTERS));
     vec![tgd.unwrap_or_default(), placement.unwrap_or_default(), parts, text]
+}
+
+/// A hover could show only a little of a very long statement's code, so none is generated for one.
+fn brief_code(composed: &Composed, cube: &str, target: Target) -> String {
+    let mut program = composed.program().clone();
+    let is_long = |cube: &mut Cube| matches!(&cube.definition, Definition::Derived(expr) if expr.nodes.len() > LONG);
+    for long in program.cubes.extract_if(.., is_long) {
+        // What it shares with the other statements is still stored.
+        if let Definition::Derived(expr) = &long.definition {
+            program.results.extend(expr.cubes().cloned());
+        }
+    }
+    if composed.operator_count(cube) > LONG || program.cubes.iter().all(|listed| listed.name != cube) {
+        return target.comment("The code is too long for a hover. The statement's lens shows it.");
+    }
+    exl_compile::statements(&program, &[cube], target).remove(0).unwrap_or_else(|refusal| {
+        target.comment(&format!("{refusal}.\nA run computes that step in the embedded engine."))
+    })
 }
 
 /// A long tgd with its conclusion on a line of its own, and its premises filled into lines.

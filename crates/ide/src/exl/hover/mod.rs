@@ -53,6 +53,7 @@ fn of_name(document: Document, chunk: &Chunk, span: Span, symbol: Symbol, target
         Symbol::Local(name) => {
             vec![fenced("exl", &names::written(&name)), format!("An argument of {}.", code(own_name(chunk)?))]
         }
+        Symbol::Type(name) if name.eq_ignore_ascii_case("number") => vec![fenced("exl", &name), type_explanation(None)],
         Symbol::Type(name) => vec![fenced("exl", &name), type_explanation(Some(DimType::from_name(&name)?))],
         Symbol::Option(name) => {
             let option = OPTIONS.iter().find(|option| option.name == name)?;

@@ -122,3 +122,21 @@ fn an_assertion_has_sql_of_its_own() {
     assert!(["FROM A", "JOIN area", "> 5", "The assertion big"].iter().all(|part| code.contains(part)), "{code}");
     assert!(!code.contains("POP"), "{code}");
 }
+
+#[test]
+fn a_very_long_statement_changes_no_neighbours_code_and_shows_none_itself() {
+    let hover = |terms: usize, cube: &str| {
+        let sum: String = (0..terms).map(|term| format!(" + A * {term}")).collect();
+        let program = format!("A := POP * 2\nB := A + 1\nLONG := 1{sum}\nAFTER := LONG / 2");
+        Fixture::new(&program.replace(&format!("{cube} :="), &format!("{cube}| :="))).hover()
+    };
+    assert_eq!(hover(2000, "B"), hover(2, "B"));
+    for cube in ["LONG", "AFTER"] {
+        assert!(hover(2000, cube).contains("too long for a hover") && hover(2, cube).contains("CREATE"));
+    }
+}
+
+#[test]
+fn a_parameter_may_be_a_number() {
+    assert!(Fixture::new("param N: num|ber = 1").hover().ends_with("A number."));
+}

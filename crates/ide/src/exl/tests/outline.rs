@@ -12,7 +12,16 @@ fn symbols_and_lenses_include_broken_statements() {
     let lenses = crate::lenses(&at.analysis, at.file, at.whole()).into_iter();
     assert_eq!(
         lenses.map(|lens| format!("{} {:?}", &at.text[lens.span.range()], lens.kind)).collect::<Vec<_>>(),
-        ["cube ShowSql", "cube Preview", "B ShowSql", "B Preview", "warn ShowSql", "warn RunCheck"]
+        [
+            "cube ShowSql",
+            "cube Preview",
+            "B ShowSql",
+            "B Preview",
+            "def ShowSql",
+            "warn ShowSql",
+            "warn RunCheck",
+            "output ShowSql"
+        ]
     );
 }
 
@@ -53,4 +62,30 @@ fn a_name_is_coloured_by_its_meaning() {
         "f:Function! X:Local! X:Local Y:Cube! filter:Function INCOME:Cube quarter:Dimension quarter:Function \
          REF:Parameter Z:Cube! f:Function POP:Cube"
     );
+}
+
+#[test]
+fn every_kind_of_statement_has_sql() {
+    let program = "A := twice(INCOME) + N\nB := A * 3\nmapping zone(code: text) -> text from values ((\"IT\", \"EU\"))\n\
+                   param N: number = 77\ndef twice(X) := X * 22\ndef spare(X) := X\n\
+                   test same: A = B\ntest near: A = B within 0.125\noutput A, B";
+    let at = Fixture::new(program);
+    let sql = |statement: &str| {
+        crate::compiled_at(&at.analysis, at.file, program.find(statement).unwrap(), crate::Target::DuckDb).unwrap().code
+    };
+    for (statement, part) in [
+        ("mapping", "('IT', 'EU')"),
+        ("param", "+ 77"),
+        ("def twice", "* 22"),
+        ("test same", "same"),
+        ("test near", "<= 0.125"),
+        ("output", "* 22"),
+        ("output", "* 3"),
+    ] {
+        let sql = sql(statement).unwrap();
+        assert!(sql.contains(part), "{statement}: {sql}");
+    }
+    assert!(sql("def spare").unwrap_err().contains("no cube uses it"));
+    let in_place = crate::compiled_in(&at.analysis, at.file, at.whole(), crate::Target::DuckDb);
+    assert_eq!(Vec::from_iter(in_place.iter().map(|it| &it.name)), ["A", "B", "zone", "same", "near"]);
 }

@@ -3,6 +3,8 @@
 mod selectors;
 mod source;
 
+use exl_analysis::Language;
+use exl_analysis::wrangle::fitting_patterns;
 use exl_model::date_pattern::DatePattern;
 use exl_model::wrangle::{FUNCTIONS, FunctionInfo, Kind as TypeKind, Type};
 use exl_model::{Name, names};
@@ -15,19 +17,9 @@ use super::actions::attributes;
 use super::keywords::explanation;
 use crate::completing::{self, path_completions};
 use crate::types::{Completion, Completions, Kind};
+use crate::udf::Callee;
 
 const MAX_FIELDS: usize = 500;
-
-/// What completion knows beyond the file.
-#[derive(Default)]
-pub struct Surroundings<'a> {
-    /// The project's other wrangle files.
-    pub tables: Vec<Name>,
-    /// The type of the source's documents, if it was last sampled without an `at`.
-    pub document: Option<&'a Type>,
-    /// The project's own functions.
-    pub functions: Vec<Completion>,
-}
 
 /// The cursor, in terms of tokens.
 struct Spot<'a> {
@@ -55,23 +47,23 @@ impl<'a> Spot<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn completions(self, offset: usize, around: &Surroundings) -> Option<Completions> {
+    pub fn completions(self, offset: usize) -> Option<Completions> {
         let spot = self.spot(offset)?;
         let mut items = match spot.current {
-            Some(token) if is_selector(&token) && spot.is_in_from() => source::arrays(around).collect(),
+            Some(token) if is_selector(&token) && spot.is_in_from() => self.source_arrays(),
             Some(token) if is_selector(&token) => return self.in_selector(&spot, token),
             Some(token) if token.text.starts_with('"') && !spot.opens_statement => return self.in_string(&spot, token),
             Some(token) if token.text.starts_with('"') => vec![],
-            _ if spot.is_in_from() => source::items(&spot, around),
+            _ if spot.is_in_from() => self.in_from(&spot),
             _ => match spot.previous() {
                 "" | "let" => vec![],
                 "->" => {
                     let piped = self.operand_type(&spot.before[..spot.before.len() - 1]).unwrap_or_default();
-                    [around.functions.clone(), functions(Some(&piped))].concat()
+                    [self.user_functions(), functions(Some(&piped))].concat()
                 }
                 "explode" => self.arrays().map(|name| Completion::new(names::quoted(name), Kind::Field)).collect(),
                 _ if spot.before.last().is_some_and(Token::ends_operand) => after_value(&spot.before),
-                _ => self.values(&spot, around),
+                _ => self.values(&spot),
             },
         };
         if spot.opens_statement {
@@ -125,11 +117,10 @@ impl<'a> Document<'a> {
             [operand @ .., arrow, name, open]
                 if (arrow.text, open.text) == ("->", "(") && name.text.eq_ignore_ascii_case("toDate") =>
             {
-                let examples = self.operand_type(operand)?.examples;
-                let texts: Vec<&str> =
-                    examples.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
-                let item = |pattern: &DatePattern| Completion::new(pattern.text(), Kind::Member).with_detail(texts[0]);
-                DatePattern::fitting(&texts).iter().map(item).collect()
+                let ty = self.operand_type(operand)?;
+                let example = ty.examples.iter().map(|text| text.trim()).find(|text| !text.is_empty())?;
+                let item = |pattern: &DatePattern| Completion::new(pattern.text(), Kind::Member).with_detail(example);
+                fitting_patterns(&ty).iter().map(item).collect()
             }
             [operand @ .., sign] if matches!(sign.text, "=" | "<>" | "!=") => {
                 let examples = self.operand_type(operand)?.examples;
@@ -141,6 +132,10 @@ impl<'a> Document<'a> {
         Some(Completions { span, items, ..Completions::default() })
     }
 
+    fn user_functions(self) -> Vec<Completion> {
+        Callee::all(self.analysis, self.project, Language::Wrangle).iter().map(Callee::completion).collect()
+    }
+
     fn arrays(self) -> impl Iterator<Item = &'a Name> {
         let is_array = |ty: &Type| ty.element().is_some();
         self.attributes()
@@ -148,14 +143,14 @@ impl<'a> Document<'a> {
             .map(|(attribute, ..)| &attribute.name)
     }
 
-    fn values(self, spot: &Spot, around: &Surroundings) -> Vec<Completion> {
+    fn values(self, spot: &Spot) -> Vec<Completion> {
         let fields = self.fields(&spot.before, "").unwrap_or_default().into_iter().take(MAX_FIELDS);
         let selectors = fields.map(|(step, ty)| {
             let item = field(&step, &ty);
             Completion { insert: Some(format!("t\"{}\"", item.insert.as_ref().unwrap_or(&item.label))), ..item }
         });
         selectors
-            .chain(around.functions.clone())
+            .chain(self.user_functions())
             .chain(functions(None))
             .chain(keywords(&["if", "not", "true", "false", "null"]))
             .collect()

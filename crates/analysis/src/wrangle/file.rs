@@ -7,31 +7,38 @@ use exl_model::diagnostic::Namespace;
 use exl_syntax::lexer;
 use exl_syntax::wrangle::ast::File;
 
+use super::{Checked, Context, Upstream};
 use crate::database::{ChunkInput, Db, Summary};
 use crate::facts::{Facts, Request};
 use crate::meaning::Meaning;
-use crate::wrangle::{self, Context, Upstream};
+use crate::{Analysis, ChunkId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WrangleFile {
     pub syntax: File,
-    pub checked: wrangle::Checked,
+    pub checked: Checked,
     wants: Option<Request>,
+}
+
+impl Analysis {
+    pub fn wrangle_file(&self, chunk: ChunkId) -> Arc<WrangleFile> {
+        self.settled(chunk, |state, input| check(&state.db, input).clone())
+    }
 }
 
 pub(crate) fn mentioned(text: &str) -> Vec<(Namespace, Name)> {
     let file = exl_syntax::wrangle::parse(text);
-    let mut tables = wrangle::upstream(&file);
+    let mut tables = super::upstream(&file);
     tables.sort_unstable();
     tables.dedup();
-    let functions = wrangle::called(&file).into_iter().map(|function| (Namespace::Function, function));
+    let functions = super::called(&file).into_iter().map(|function| (Namespace::Function, function));
     functions.chain(tables.into_iter().map(|table| (Namespace::Table, table))).collect()
 }
 
 #[salsa::tracked]
 pub(crate) fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<WrangleFile> {
     let (syntax, path) = (exl_syntax::wrangle::parse(chunk.text(db)), chunk.file(db));
-    let source = wrangle::source(&syntax, path.parent().unwrap_or(path));
+    let source = super::source(&syntax, path.parent().unwrap_or(path));
     let sample = match chunk.facts(db).as_deref() {
         Some(Facts::Sample(sampled, sample)) if Some(&**sampled) == source.as_ref() => Some(sample),
         _ => None,
@@ -44,7 +51,7 @@ pub(crate) fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<WrangleFile> {
     let name = lexer::normalized(&path.file_stem().unwrap_or_default().to_string_lossy());
     let called = chunk.links(db).0.iter().filter(|(namespace, ..)| *namespace == Namespace::Function);
     let functions = called.map(|(_, name, entry)| (name.clone(), entry.meaning(db).clone())).collect();
-    let checked = wrangle::check(&syntax, &Context { name, path, sample, upstream: &upstream, functions });
+    let checked = super::check(&syntax, &Context { name, path, sample, upstream: &upstream, functions });
     let wants = source.filter(|_| sample.is_none()).map(|source| Request::Sample(Arc::new(source)));
     Arc::new(WrangleFile { syntax, checked, wants })
 }
