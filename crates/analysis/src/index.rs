@@ -3,67 +3,18 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use exl_model::Name;
 use exl_model::diagnostic::Namespace;
-use exl_model::{Name, operator};
 use exl_syntax::lexer;
-use exl_syntax::scan::{self, Head};
+use exl_syntax::scan::Head;
 use salsa::Setter;
-use smallvec::SmallVec;
 use smol_str::StrExt;
 
 use crate::database::Links;
 use crate::files::Language;
+use crate::glossary::{ALL_MAPPINGS, Glossary, Names};
 use crate::meaning::Meaning;
 use crate::state::{ChunkId, ChunkSlot, Few, FileId, NameId, NameSlot, ProjectId, Role, State};
-
-/// Every mapping also defines this function, so that its users depend on all of them.
-pub(crate) const ALL_MAPPINGS: &str = "spread";
-
-/// The names in a chunk's text.
-pub(crate) struct Names {
-    pub role: Role,
-    pub defines: Few<NameId>,
-    /// Sorted by namespace and name.
-    pub mentions: Few<NameId>,
-}
-
-/// The same, before the project has given them ids.
-pub(crate) struct Scanned {
-    role: Role,
-    defines: SmallVec<[(Namespace, Name); 1]>,
-    mentions: Vec<(Namespace, Name)>,
-}
-
-impl Scanned {
-    pub fn statement(text: &str) -> Scanned {
-        let outline = scan::outline(text);
-        let own = outline.defines.iter().map(|own| (own.namespace, own.name.clone()));
-        let own = own.filter(|(namespace, name)| *namespace != Namespace::Function || operator::find(name).is_none());
-        let mut defines: SmallVec<_> = own.collect();
-        if outline.head == Head::Mapping && !defines.is_empty() {
-            defines.push((Namespace::Function, ALL_MAPPINGS.into()));
-        }
-        Scanned { role: Role::Statement(outline.head), defines, mentions: mentioned(outline) }
-    }
-}
-
-/// The names that a statement may take from others, sorted.
-pub(crate) fn mentioned(outline: scan::Outline) -> Vec<(Namespace, Name)> {
-    let mut names: Vec<_> = outline
-        .mentions
-        .into_iter()
-        .filter_map(|mention| match mention.namespace {
-            Namespace::Function if mention.name.eq_ignore_ascii_case(ALL_MAPPINGS) => {
-                Some((Namespace::Function, ALL_MAPPINGS.into()))
-            }
-            Namespace::Function if operator::find(&mention.name).is_some() => None,
-            namespace => Some((namespace, mention.name)),
-        })
-        .collect();
-    names.sort_unstable();
-    names.dedup();
-    names
-}
 
 impl NameSlot {
     pub fn is_all_mappings(&self) -> bool {
@@ -72,26 +23,27 @@ impl NameSlot {
 }
 
 impl State {
-    fn scan(&mut self, file: FileId, text: &str) -> Names {
-        let (role, defines, mentions) = if self.files[file].language == Language::Wrangle {
-            let stem = self.files[file].path.file_stem().unwrap_or_default().to_string_lossy();
-            (Role::Wrangle, vec![(Namespace::Table, lexer::normalized(&stem))], crate::wrangle::file::mentioned(text))
-        } else if self.files[file].language == Language::Atlas {
-            (Role::Atlas, crate::atlas::file::declared(text), Vec::new())
-        } else if self.files[file].language == Language::Settings {
-            (Role::Settings, crate::udf::declared(text), Vec::new())
-        } else {
-            return self.intern_all(self.files[file].project, Scanned::statement(text));
+    fn scan(&mut self, id: FileId, text: &str) -> Names {
+        let file = &self.files[id];
+        let project = file.project;
+        let (role, defines, mentions) = match file.language {
+            Language::Wrangle => {
+                let stem = lexer::normalized(&file.path.file_stem().unwrap_or_default().to_string_lossy());
+                (Role::Wrangle, vec![(Namespace::Table, stem)], crate::wrangle::file::mentioned(text))
+            }
+            Language::Atlas => (Role::Atlas, crate::atlas::file::declared(text), Vec::new()),
+            Language::Settings => (Role::Settings, crate::udf::declared(text), Vec::new()),
+            Language::Exl | Language::Turtle => {
+                let (names, glossary) = Glossary::of_statement(text);
+                return names.with_ids(&self.intern_all(project, glossary));
+            }
         };
-        self.intern_all(self.files[file].project, Scanned { role, defines: defines.into(), mentions })
+        let [defines, mentions] = [defines, mentions].map(|keys| self.intern_all(project, keys).into());
+        Names { role, defines, mentions }
     }
 
-    pub fn intern_all(&mut self, project: ProjectId, scanned: Scanned) -> Names {
-        Names {
-            role: scanned.role,
-            defines: scanned.defines.into_iter().map(|key| self.intern(project, key)).collect(),
-            mentions: scanned.mentions.into_iter().map(|key| self.intern(project, key)).collect(),
-        }
+    pub fn intern_all(&mut self, project: ProjectId, keys: Vec<(Namespace, Name)>) -> Vec<NameId> {
+        keys.into_iter().map(|key| self.intern(project, key)).collect()
     }
 
     fn intern(&mut self, project: ProjectId, key: (Namespace, Name)) -> NameId {
@@ -109,13 +61,10 @@ impl State {
     }
 
     pub fn links(&self, mentions: &[NameId]) -> Links {
-        Links(
-            mentions
-                .iter()
-                .map(|id| &self.names[*id])
-                .map(|slot| (slot.namespace, slot.name.clone(), self.entry(slot)))
-                .collect(),
-        )
+        let slots = mentions.iter().map(|id| &self.names[*id]);
+        let mut links: Vec<_> = slots.map(|slot| (slot.namespace, slot.name.clone(), self.entry(slot))).collect();
+        links.sort_unstable_by(|one, other| (one.0, &one.1).cmp(&(other.0, &other.1)));
+        Links(links.into())
     }
 
     /// A chunk that is not yet in its file's list. `register` it once it is.

@@ -12,6 +12,7 @@ mod exl;
 pub mod facts;
 mod files;
 mod fixture;
+mod glossary;
 mod graph;
 mod index;
 mod lake;

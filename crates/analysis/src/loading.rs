@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, mpsc};
 
+use exl_model::Name;
 use exl_model::diagnostic::Namespace;
 use exl_syntax::scan::{self, Head};
 use rayon::prelude::*;
@@ -11,14 +12,36 @@ use smol_str::StrExt;
 
 use crate::Analysis;
 use crate::files::Language;
-use crate::index::Scanned;
+use crate::glossary::{Glossary, Names};
 use crate::state::{FileId, NameId, ProjectId, Role, State};
 
-/// The statements that are handed over at once.
-const BATCH: usize = 512;
+/// A batch ends with the file that brings it to this many statements.
+const BATCH: usize = 1024;
 
 /// The batches by which scanning may be ahead.
-const AHEAD: usize = 8;
+const AHEAD: usize = 32;
+
+/// The statements of some files, and the keys that their names are numbered by.
+struct Batch {
+    /// Each with the position of its file.
+    statements: Vec<(usize, Arc<str>, Names<u32>)>,
+    keys: Vec<(Namespace, Name)>,
+}
+
+impl Batch {
+    fn scan<'t>(texts: &mut impl Iterator<Item = (usize, &'t str)>) -> Option<Batch> {
+        let (mut glossary, mut statements) = (Glossary::with_capacity(3 * BATCH / 2), Vec::with_capacity(2 * BATCH));
+        while statements.len() < BATCH
+            && let Some((file, text)) = texts.next()
+        {
+            scan::for_each_chunk(text, |chunk, tokens| statements.push((file, chunk.into(), glossary.add(tokens))));
+        }
+        (!statements.is_empty()).then_some(Batch { statements, keys: glossary.keys })
+    }
+}
+
+/// What will be `Project::defined`.
+type Defined = Vec<(Namespace, Name, NameId)>;
 
 impl Analysis {
     /// Does what `set_file` would for each of these EXL files, several times faster. They must be in the order of
@@ -28,47 +51,54 @@ impl Analysis {
         if !state.projects[project].files.is_empty() {
             return;
         }
-        let mut texts = Vec::new();
-        for (path, text) in files {
-            if !state.paths.contains_key(*path) {
-                texts.push((state.add_file(project, path, Language::Exl), *text));
-            }
-        }
-        state.reserve(project, texts.iter().map(|(_, text)| text.matches(":=").count()).sum());
+        let files: Vec<_> = files.iter().filter(|(path, _)| !state.paths.contains_key(*path)).collect();
+        let mut texts = files.iter().map(|(_, text)| *text).enumerate();
         let (sender, batches) = mpsc::sync_channel(AHEAD);
-        let texts = &texts;
+        let mut defined = Defined::new();
         std::thread::scope(|scope| {
-            scope.spawn(move || {
-                let chunks = texts.iter().flat_map(|(id, text)| scan::split(text).into_iter().map(|one| (*id, one)));
-                let mut scanned = chunks.map(|(file, text)| (file, Arc::from(text), Scanned::statement(text)));
-                let next_batch = || Some(scanned.by_ref().take(BATCH).collect::<Vec<_>>()).filter(|b| !b.is_empty());
-                std::iter::from_fn(next_batch).try_for_each(|batch| sender.send(batch)).is_ok()
-            });
-            texts.iter().for_each(|(file, text)| state.files[*file].text = Rope::from_str(text));
-            batches.into_iter().flatten().for_each(|(file, text, names)| state.append(file, text, names));
+            scope.spawn(move || std::iter::from_fn(|| Batch::scan(&mut texts)).all(|batch| sender.send(batch).is_ok()));
+            let add = |(path, text): &&(&Path, &str)| {
+                let id = state.add_file(project, path, Language::Exl);
+                state.files[id].text = Rope::from_str(text);
+                id
+            };
+            let ids: Vec<FileId> = files.iter().map(add).collect();
+            state.reserve(project, ids.iter().map(|id| state.files[*id].text.len_lines()).sum());
+            for Batch { statements, keys } in batches {
+                let names = state.intern_all(project, keys);
+                for (file, text, scanned) in statements {
+                    state.append(ids[file], text, scanned.with_ids(&names), &mut defined);
+                }
+            }
         });
-        state.list_defined(project);
+        state.list_defined(project, defined);
     }
 }
 
 impl State {
-    fn reserve(&mut self, project: ProjectId, statements: usize) {
-        let with_room = statements + statements / 8;
-        self.chunks.items.reserve(with_room);
-        self.names.items.reserve(with_room);
+    /// Most statements take a line.
+    fn reserve(&mut self, project: ProjectId, lines: usize) {
+        const MOST_RESERVED: usize = 1 << 20;
+        let statements = lines.min(MOST_RESERVED);
+        self.chunks.items.reserve(statements + statements / 8);
+        self.names.items.reserve(statements + statements / 8);
         self.projects[project].names.reserve(statements);
     }
 
     /// Nothing is settled yet, so unlike `register` this has nobody to tell.
-    fn append(&mut self, id: FileId, text: Arc<str>, scanned: Scanned) {
-        let project = self.files[id].project;
-        let names = self.intern_all(project, scanned);
+    fn append(&mut self, id: FileId, text: Arc<str>, names: Names, defined: &mut Defined) {
         let chunk = self.take_slot(id, text, &names);
-        names.defines.iter().for_each(|name| self.names[*name].definitions.push(chunk));
+        for &name in &names.defines {
+            let slot = &mut self.names[name];
+            if slot.definitions.is_empty() && !slot.is_all_mappings() {
+                defined.push((slot.namespace, slot.name.to_lowercase_smolstr(), name));
+            }
+            slot.definitions.push(chunk);
+        }
         names.mentions.iter().for_each(|name| self.names[*name].mentioners.push(chunk));
-        self.projects[project].outputs += usize::from(names.role == Role::Statement(Head::Output));
 
         let file = &mut self.files[id];
+        self.projects[file.project].outputs += usize::from(names.role == Role::Statement(Head::Output));
         let previous = file.starts.last().zip(file.chunks.last());
         file.starts.push(previous.map_or(0, |(start, previous)| start + self.chunks[*previous].text.len()));
         let slot = &mut self.chunks[chunk];
@@ -77,14 +107,7 @@ impl State {
         file.chunks.push(chunk);
     }
 
-    fn list_defined(&mut self, project: ProjectId) {
-        let mut defined = Vec::with_capacity(self.projects[project].names.len());
-        for chunk in self.chunks_of(project) {
-            let is_first = |id: &&NameId| self.names[**id].definitions[0] == chunk;
-            let own = self.chunks[chunk].defines.iter().filter(is_first).map(|id| (*id, &self.names[*id]));
-            let listed = own.filter(|(_, slot)| !slot.is_all_mappings());
-            defined.extend(listed.map(|(id, slot)| (slot.namespace, slot.name.to_lowercase_smolstr(), id)));
-        }
+    fn list_defined(&mut self, project: ProjectId, mut defined: Defined) {
         defined.par_sort();
         for spellings in defined.chunk_by(|a, b| (a.0, &a.1) == (b.0, &b.1)) {
             if spellings.len() > 1 && spellings[0].0 == Namespace::Cube {

@@ -12,7 +12,7 @@ use crate::database;
 use crate::exl::Checked;
 use crate::meaning::Meaning;
 use crate::state::{ChunkId, FileId, NameId, ProjectId, Role, State};
-use crate::{Analysis, index};
+use crate::{Analysis, glossary};
 
 /// A chunk as it stands until the next edit.
 #[derive(Clone, Debug)]
@@ -133,7 +133,7 @@ impl Analysis {
 
     /// The statements with a `spread`, which may use any mapping without naming it.
     pub fn spreaders(&self, project: ProjectId) -> Vec<ChunkId> {
-        self.mentioners(project, Namespace::Function, index::ALL_MAPPINGS)
+        self.mentioners(project, Namespace::Function, glossary::ALL_MAPPINGS)
     }
 
     /// The definitions of a name in any case, which a new definition must not repeat.

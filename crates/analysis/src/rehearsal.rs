@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use exl_syntax::ast::{Statement, StatementKind};
-use exl_syntax::scan;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Analysis;
 use crate::annotations::Annotations;
 use crate::database::Db;
 use crate::exl::{self, Checked, Subject};
+use crate::glossary::Glossary;
 use crate::graph::rings;
 use crate::state::{ChunkId, NameId, State};
-use crate::{Analysis, index};
 
 impl Analysis {
     /// Annotates another text for a chunk, such as a repair of it. Nothing if it does not parse.
@@ -31,8 +31,9 @@ impl Analysis {
         }
         let mut state = self.state.borrow_mut();
         let known = &state.projects[state.project_of(chunk)].names;
+        let (scanned, keys) = Glossary::of_statement(text);
         let names: Vec<NameId> =
-            index::mentioned(scan::outline(text)).iter().filter_map(|key| known.get(key)).copied().collect();
+            scanned.mentions.iter().filter_map(|number| known.get(&keys[*number as usize])).copied().collect();
         let definers: Vec<ChunkId> = names.iter().flat_map(|name| state.definers(*name)).copied().collect();
         state.settle(&definers);
         let (links, file) = (state.links(&names), &state.files[state.chunks[chunk].file].path);

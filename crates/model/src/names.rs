@@ -48,6 +48,15 @@ pub fn file_name(name: &str, extension: &str) -> String {
     format!("{escaped}.{extension}")
 }
 
+/// A number that sorts as the text does, as far as it reaches.
+#[inline]
+pub fn leading_bytes(text: &str) -> u128 {
+    let mut bytes = [0; 16];
+    let length = text.len().min(bytes.len());
+    bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
+    u128::from_be_bytes(bytes)
+}
+
 /// The candidate that `typed` is most likely a slip for, if any is close enough.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let folded = typed.to_lowercase();

@@ -1,6 +1,8 @@
 //! EXL's tokens. Finding statements, explaining syntax errors and formatting work on these, since they must cope with
 //! any text; well-formed statements go to the tree-sitter grammar.
 
+use std::borrow::Cow;
+
 use exl_model::diagnostic::Span;
 use exl_model::{Name, names};
 use unicode_normalization::UnicodeNormalization;
@@ -43,18 +45,19 @@ impl Token<'_> {
 }
 
 #[derive(Clone)]
-pub struct Lexer<'a> {
+pub struct Lexer<'a, F = FirstToken> {
     text: &'a str,
     offset: usize,
-    first_token: FirstToken,
+    first_token: F,
 }
 
 /// The kind and the length of the token that a text starts with.
 type FirstToken = fn(&str) -> Option<(Kind, usize)>;
 
 /// Every token, comments included.
-pub fn tokens(text: &str) -> Lexer<'_> {
-    tokens_by(text, first_token)
+#[inline]
+pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> + Clone {
+    Lexer { text, offset: 0, first_token }
 }
 
 pub(crate) fn tokens_by(text: &str, first_token: FirstToken) -> Lexer<'_> {
@@ -66,10 +69,10 @@ pub fn code_tokens(text: &str) -> impl Iterator<Item = Token<'_>> + Clone {
     tokens(text).filter(|token| token.kind != Kind::Comment)
 }
 
-impl<'a> Iterator for Lexer<'a> {
+impl<'a, F: Fn(&str) -> Option<(Kind, usize)>> Iterator for Lexer<'a, F> {
     type Item = Token<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token<'a>> {
         let breaks_before = self.skip_space();
         let rest = &self.text[self.offset..];
@@ -80,7 +83,7 @@ impl<'a> Iterator for Lexer<'a> {
     }
 }
 
-impl Lexer<'_> {
+impl<F> Lexer<'_, F> {
     #[inline]
     fn skip_space(&mut self) -> u32 {
         // Nearly every token follows one space, or none.
@@ -107,6 +110,7 @@ impl Lexer<'_> {
     }
 }
 
+#[inline(always)]
 pub(crate) fn first_token(text: &str) -> Option<(Kind, usize)> {
     let bytes = text.as_bytes();
     Some(match bytes {
@@ -160,6 +164,7 @@ fn number_length(bytes: &[u8]) -> usize {
     }
 }
 
+#[inline]
 fn word(text: &str) -> (Kind, usize) {
     if !text.starts_with(|first: char| first.is_ascii_alphabetic() || names::is_name_start(first)) {
         return (Kind::Invalid, text.ceil_char_boundary(1));
@@ -185,7 +190,12 @@ pub fn line_end(text: &str) -> &'static str {
 
 /// The name that a name token stands for.
 pub fn name_of(token: &str) -> Name {
-    normalized(token.trim_matches('`'))
+    normalized(unquoted(token))
+}
+
+#[inline]
+pub(crate) fn unquoted(name: &str) -> &str {
+    if name.starts_with('`') { name.trim_matches('`') } else { name }
 }
 
 /// The text that a string token stands for.
@@ -195,7 +205,12 @@ pub fn text_of(token: &str) -> String {
 
 /// One spelling for texts that look the same, as data gets when it is read.
 pub fn normalized(text: &str) -> Name {
-    if text.is_ascii() { Name::new(text) } else { text.nfc().collect() }
+    composed(text).into()
+}
+
+#[inline]
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// The `{NAME}` placeholders of a path, each with the span of its name.

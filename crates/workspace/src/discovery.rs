@@ -36,9 +36,7 @@ impl Root {
         walk.filter_entry(|entry| {
             !entry.file_type().is_some_and(|kind| kind.is_dir()) || !entry.path().join(FILE_NAME).is_file()
         });
-        let mut paths: Vec<PathBuf> = programs(&walk).collect();
-        paths.sort();
-        paths
+        programs(walk.sort_by_file_name(Ord::cmp)).collect()
     }
 
     /// Whether a file below the root is one that `files` would find.

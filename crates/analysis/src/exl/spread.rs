@@ -8,7 +8,7 @@ use exl_model::schema::{Dimension, Dims};
 
 use super::checker::{At, Checker};
 use super::keys::rolled_up;
-use crate::index::ALL_MAPPINGS;
+use crate::glossary::ALL_MAPPINGS;
 use crate::meaning::Meaning;
 
 impl<'db> Checker<'db> {

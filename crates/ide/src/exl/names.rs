@@ -13,7 +13,7 @@ pub(crate) fn names_in(analysis: &Analysis, chunk: &Chunk) -> Vec<(Span, Symbol)
         return analysis.annotations(chunk.id).symbols.clone();
     }
     let project = analysis.project(chunk.file);
-    let guess = |Mention { namespace, name, span }| match operator::find(&name) {
+    let guess = |Mention { namespace, name, span }: Mention| match operator::find(&name) {
         Some(operator) if namespace == Namespace::Function => Some((span, Symbol::Builtin(operator))),
         _ => analysis.definition(project, namespace, &name).map(|_| (span, Symbol::Named(namespace, name))),
     };
