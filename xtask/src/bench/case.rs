@@ -115,11 +115,16 @@ impl<'a> Case<'a> {
                 .with_context(|| format!("the results of {} and {} differ", ours.name, peer.name))?;
             race.peers.push((peer, usage));
         }
-        // They take turns, so that a slow minute of the machine falls on all of them.
-        for _ in 1..self.options.runs {
-            race.ours = race.ours.best(measure::once(&ours, &self.folder)?);
-            for (peer, best) in &mut race.peers {
-                *best = best.best(measure::once(peer, &self.folder)?);
+        // They take turns, so that a slow minute of the machine falls on all of them. The peers' order changes,
+        // since a run is slower after one that has left the caches cold.
+        for round in 1..self.options.runs {
+            let mut turns = vec![(&ours, &mut race.ours)];
+            turns.extend(race.peers.iter_mut().map(|(peer, best)| (&*peer, best)));
+            if round % 2 == 1 {
+                turns[1..].reverse();
+            }
+            for (contender, best) in turns {
+                *best = best.best(measure::once(contender, &self.folder)?);
             }
         }
         let usage = race.ours;

@@ -14,6 +14,7 @@ mod formats;
 mod lake;
 mod operators;
 mod planning;
+mod programs;
 mod sql;
 mod udf;
 mod wrangle;

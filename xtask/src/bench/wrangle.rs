@@ -45,9 +45,23 @@ const METERS_JQ: &str = r#"
 const NARROW: &str = r#""id" << t"id" "city" << t"owner.city" "score" << t"number_17" where t"flag_3""#;
 const NARROW_SQL: &str =
     "SELECT id, owner.city AS city, number_17 AS score FROM read_ndjson('wide.jsonl') WHERE flag_3";
+const NARROW_POLARS: &str =
+    "pl.scan_ndjson('wide.jsonl').filter('flag_3').select('id', city=c.owner.struct['city'], score='number_17')";
+const NARROW_DATAFUSION: &str = "SELECT id, owner['city'] AS city, number_17 AS score FROM t WHERE flag_3";
 
 const EXPLODE: &str = r#""order" << t"order" "shop" << t"shop" "lines" << t"lines" explode "lines""#;
 const EXPLODE_SQL: &str = r#"SELECT "order", shop, unnest(lines, recursive := true) FROM read_ndjson('orders.jsonl')"#;
+const EXPLODE_POLARS: &str = "pl.scan_ndjson('orders.jsonl').select('order', 'shop', 'lines')\
+    .filter(c.lines.list.len() > 0).explode('lines').unnest('lines')";
+const EXPLODE_DATAFUSION: &str = r#"SELECT "order", shop, l['sku'] AS sku, l['quantity'] AS quantity, l['price'] AS price
+    FROM (SELECT "order", shop, unnest(lines) AS l FROM t)"#;
+
+const VISITS: &str =
+    r#""id" << t"id" "city" << t"city" -> upper "cost" << t"seconds" * t"price" where t"seconds" > 60"#;
+const VISITS_SQL: &str = "SELECT id, upper(city) AS city, seconds * price AS cost FROM 'visits.csv' WHERE seconds > 60";
+const VISITS_POLARS: &str = "pl.scan_csv('visits.csv').filter(c.seconds > 60)\
+    .select('id', c.city.str.to_uppercase(), cost=c.seconds * c.price)";
+const VISITS_DATAFUSION: &str = "SELECT id, upper(city) AS city, seconds * price AS cost FROM t WHERE seconds > 60";
 
 pub fn run(bench: &mut Bench) {
     bench.case("wrangle/meters", |case| {
@@ -74,13 +88,25 @@ pub fn run(bench: &mut Bench) {
         let count = case.scaled(100_000);
         case.data("wide.jsonl", |out, rng| lines(out, rng, count, wide))?;
         let ours = ours(case, NARROW, "wide.jsonl")?;
-        case.race(ours, [duckdb(NARROW_SQL).goal(2.0)]).map(drop)
+        let peers = [duckdb(NARROW_SQL), polars(NARROW_POLARS), datafusion("wide.jsonl", NARROW_DATAFUSION)];
+        case.race(ours, peers.map(|peer| peer.goal(2.0))).map(drop)
     });
     bench.case("wrangle/explode", |case| {
         let count = case.scaled(300_000);
         case.data("orders.jsonl", |out, rng| lines(out, rng, count, order))?;
         let ours = ours(case, EXPLODE, "orders.jsonl")?;
-        case.race(ours, [duckdb(EXPLODE_SQL).goal(2.0)]).map(drop)
+        let peers = [duckdb(EXPLODE_SQL), polars(EXPLODE_POLARS), datafusion("orders.jsonl", EXPLODE_DATAFUSION)];
+        case.race(ours, peers.map(|peer| peer.goal(2.0))).map(drop)
+    });
+    bench.case("wrangle/csv", |case| {
+        let count = case.scaled(2_000_000);
+        case.data("visits.csv", |out, rng| {
+            writeln!(out, "id,city,seconds,price")?;
+            lines(out, rng, count, visit)
+        })?;
+        let ours = ours(case, VISITS, "visits.csv")?;
+        let peers = [duckdb(VISITS_SQL), polars(VISITS_POLARS), datafusion("visits.csv", VISITS_DATAFUSION)];
+        case.race(ours, peers.map(|peer| peer.goal(2.0))).map(drop)
     });
     bench.case("wrangle/memory", |case| {
         let mut peaks = Vec::new();
@@ -102,6 +128,20 @@ fn ours(case: &Case, program: &str, input: &str) -> Result<Contender> {
 
 fn duckdb(query: &str) -> Contender {
     Contender::duckdb(&format!("COPY ({query}) TO 'duckdb.jsonl' (FORMAT json)")).result("duckdb.jsonl")
+}
+
+fn polars(frame: &str) -> Contender {
+    Contender::polars(&format!("c = pl.col\n{frame}.sink_ndjson('polars.jsonl')")).result("polars.jsonl")
+}
+
+/// The file is the table `t`.
+fn datafusion(file: &str, query: &str) -> Contender {
+    let register = match file.ends_with(".csv") {
+        true => format!("register_csv('t', '{file}')"),
+        false => format!("register_json('t', '{file}', file_extension='.jsonl')"),
+    };
+    let script = format!("ctx.{register}\nctx.sql({query:?}).write_json('datafusion.jsonl')");
+    Contender::datafusion(&script).result("datafusion.jsonl")
 }
 
 pub type Record = fn(&mut dyn Write, &mut Rng, usize) -> Result<()>;
@@ -144,6 +184,10 @@ fn wide(out: &mut dyn Write, rng: &mut Rng, number: usize) -> Result<()> {
         write!(out, r#","flag_{field}":{},"list_{field}":[{},{}]"#, rng.bool(), rng.u32(..1000), rng.u32(..10))?;
     }
     Ok(write!(out, "}}")?)
+}
+
+fn visit(out: &mut dyn Write, rng: &mut Rng, number: usize) -> Result<()> {
+    Ok(write!(out, "{number},{},{},0.{:03}", word(rng, 12), rng.u32(..300), rng.u32(1..1000))?)
 }
 
 fn order(out: &mut dyn Write, rng: &mut Rng, number: usize) -> Result<()> {

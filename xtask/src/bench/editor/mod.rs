@@ -3,6 +3,7 @@
 mod client;
 mod document;
 mod project;
+mod requests;
 mod session;
 mod wrangle;
 
@@ -29,6 +30,7 @@ pub fn run(bench: &mut Bench) {
     bench.case("editor/2000-files-of-50", |case| time_shape(case, Shape { files: case.scaled(2_000), statements: 50 }));
     bench.case("editor/long-session", long_session);
     bench.case("editor/wrangle-source-of-1-GB", wrangle::compare_sources);
+    requests::run(bench);
 }
 
 struct Timings {

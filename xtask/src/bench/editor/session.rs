@@ -14,7 +14,7 @@ use crate::bench::Contender;
 const KEYSTROKES: usize = 30;
 /// A very fast typist's.
 const PAUSE: Duration = Duration::from_millis(30);
-const SCREEN_LINES: usize = 60;
+pub const SCREEN_LINES: usize = 60;
 
 pub struct Session<'a> {
     project: &'a Project,
