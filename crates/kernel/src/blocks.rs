@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use multiversion::multiversion;
 use rayon::prelude::*;
 
 /// Rows that are worked on at once: several columns of them fit in the fastest cache.
@@ -50,6 +51,12 @@ pub fn select<V: Copy + Default + Send + Sync>(items: &[V], rows: &[u32]) -> Vec
         }
     });
     selected
+}
+
+/// The least and the greatest.
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+pub fn extremes(numbers: &[i64]) -> (i64, i64) {
+    numbers.iter().fold((i64::MAX, i64::MIN), |(least, greatest), &number| (least.min(number), greatest.max(number)))
 }
 
 /// Cuts a slice into consecutive pieces of the given lengths.

@@ -128,6 +128,7 @@ impl DatePattern {
     }
 
     /// Reads a whole text. A month or a day that the pattern lacks is the first.
+    #[inline]
     pub fn read(&self, text: &[u8]) -> Option<Moment> {
         let (mut year, mut month, mut day, mut micros) = (0, 1, 1, 0);
         let mut rest = text;

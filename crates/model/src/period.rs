@@ -151,6 +151,7 @@ impl Period {
     }
 
     /// The year, month and day of the anchor day.
+    #[inline]
     pub fn date(self) -> (i64, i64, i64) {
         civil_from_days(self.anchor_day())
     }
@@ -224,12 +225,17 @@ fn days_from_civil(year: i64, month: i64, day: i64) -> i64 {
     year * 365 + leap_days + (153 * month + 2) / 5 + day - 1 - DAYS_BEFORE_1970
 }
 
+#[inline]
 fn civil_from_days(days: i64) -> (i64, i64, i64) {
-    let estimate = ((days + DAYS_BEFORE_1970 + 2) * 400).div_euclid(DAYS_IN_400_YEARS);
-    let year = if days_from_civil(estimate, 3, 1) > days { estimate - 1 } else { estimate };
-    let day_of_year = days - days_from_civil(year, 3, 1);
+    let days = days + DAYS_BEFORE_1970;
+    let (cycle, day_of_cycle) = (days.div_euclid(DAYS_IN_400_YEARS), days.rem_euclid(DAYS_IN_400_YEARS) as u32);
+    // Counted in quarters of a day, the centuries of a cycle are equally long, and so are the years of a century.
+    let (quarters, per_century, per_year) = (4 * day_of_cycle + 3, DAYS_IN_400_YEARS as u32, 4 * 365 + 1);
+    let in_century = (quarters % per_century) | 3;
+    let year = cycle * 400 + i64::from(quarters / per_century * 100 + in_century / per_year);
+    let day_of_year = in_century % per_year / 4;
     let month = (5 * day_of_year + 2) / 153;
-    let day = day_of_year - (153 * month + 2) / 5 + 1;
+    let (month, day) = (i64::from(month), i64::from(day_of_year - (153 * month + 2) / 5 + 1));
     if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
 }
 

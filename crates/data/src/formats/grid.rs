@@ -61,7 +61,7 @@ impl<'a> Grid<'a> {
         stored + self.packed - 1
     }
 
-    #[inline]
+    #[inline(always)]
     fn stored(&self, row: usize, column: usize) -> Cell<'a> {
         match &self.cells {
             Cells::Fields(fields) => fields.cell(row, column),
@@ -104,7 +104,7 @@ impl<'a> Grid<'a> {
                 }
             };
         }
-        match &self.cells {
+        match self.cells {
             Cells::Fields(fields) if !is_packed => read_each!(fields, stored),
             Cells::Json(values) => read_each!(values, column),
             Cells::Columns(columns) if let Some(stored) = columns.column(column) => {

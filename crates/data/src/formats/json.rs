@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Expected, Extent};
 use crate::error::shown;
-use crate::wrangle::json::{Block, Broken, Cursor, Frames, Kind, Number, Records};
+use crate::json::{Block, Broken, Cursor, Frames, Kind, Number, Records, WrittenKey};
 use crate::{Cell, DataFile, Error, Progress, Result};
 
 const MOST_FIELDS: usize = 10_000;
@@ -24,6 +24,7 @@ pub struct Body {
 #[derive(Clone, Default)]
 struct Fields {
     names: Vec<String>,
+    written: Vec<WrittenKey>,
     positions: FxHashMap<String, usize>,
     /// By the loose form of their names. `None` where several share one.
     aliases: FxHashMap<String, Option<usize>>,
@@ -138,20 +139,16 @@ impl Values<'_> {
         let mut read_fields = || {
             let (mut has_more, mut likely) = (cursor.enter_object()?, 0);
             while has_more {
-                let key = cursor.key()?;
-                // Records nearly always list their fields in one order.
-                let is_likely =
-                    !key.has_escapes && fields.names.get(likely).is_some_and(|name| name.bytes().eq(key.raw.bytes()));
-                let column = if is_likely { Some(likely) } else { fields.find(&key.decoded(), &mut self.strangers) };
+                let is_likely = fields.written.get(likely).is_some_and(|key| cursor.take_key(key));
+                let column =
+                    if is_likely { Some(likely) } else { fields.find(&cursor.key()?.decoded(), &mut self.strangers) };
                 likely = column.map_or(likely, |column| column + 1);
-                match column.and_then(|column| fields.slots[column]).map(|slot| &mut row[slot]) {
+                match column.and_then(|column| Some((column, &mut row[fields.slots[column]?]))) {
                     None => cursor.skip()?,
-                    Some(slot @ Slot::Unset) => *slot = read_value(&mut cursor, &mut self.unescaped)?,
-                    Some(_) => {
-                        return Err(Fault::Other(Error::new(format!(
-                            "the record has the field {} twice",
-                            shown(key.raw)
-                        ))));
+                    Some((_, slot @ Slot::Unset)) => *slot = read_value(&mut cursor, &mut self.unescaped)?,
+                    Some((column, _)) => {
+                        let cause = format!("the record has the field {} twice", shown(&fields.names[column]));
+                        return Err(Fault::Other(Error::new(cause)));
                     }
                 }
                 has_more = cursor.more_fields()?;
@@ -257,6 +254,7 @@ impl Fields {
                 entry.and_modify(|shared| *shared = None).or_insert(Some(self.names.len()));
                 self.slots.push(Some(self.names.len()));
                 self.names.push(key.to_string());
+                self.written.push(WrittenKey::new(key));
             }
             if self.names.len() > MOST_FIELDS {
                 return Err(Fault::Other(Error::new(format!(

@@ -84,6 +84,14 @@ impl Opened {
         Ok(Opened { headings, format: Some(format), may_have_more_columns, body })
     }
 
+    /// All of a file of which no more is known than some names that its header probably has.
+    pub fn undeclared(file: &DataFile, options: &ReadOptions, names: &[&str], progress: &Progress) -> Result<Opened> {
+        let needs_all = names.is_empty();
+        let names = names.iter().map(|name| name.to_string()).collect();
+        let expected = Expected { names, may_be_wide: true, needs_all, ..Expected::default() };
+        Opened::file(file, options, &expected, Extent::Whole, progress)
+    }
+
     pub fn table(table: Box<dyn Table>) -> Opened {
         Opened {
             headings: Headings::of_fields(table.columns()),
@@ -200,9 +208,7 @@ pub fn open_table(
     expected: &[&str],
     progress: &Progress,
 ) -> Result<Box<dyn Table>> {
-    let names = expected.iter().map(|name| name.to_string()).collect();
-    let expected = Expected { names, may_be_wide: true, needs_all: expected.is_empty(), ..Expected::default() };
-    let opened = Opened::file(file, options, &expected, Extent::Whole, progress)?;
+    let opened = Opened::undeclared(file, options, expected, progress)?;
     Ok(Box::new(FileTable { name: file.name.clone(), opened, selected: None }))
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::json::{Slot, read_value};
-use crate::wrangle::json::{Broken, Cursor, Frames, Kind};
+use crate::json::{Broken, Cursor, Frames, Kind};
 use crate::{Cell, DataFile, Part, Progress, Result, Rows, Table};
 
 /// Keys, one inside the other.

@@ -8,9 +8,9 @@ use exl_model::atlas::{Table, Type, timestamp};
 use exl_model::period::Frequency;
 use exl_model::source::{Input, Inspection, Source, SourcePart};
 
-use super::cells::{Markers, Numbers, Periods};
-use super::layout::{Finder, Layout};
-use super::{Answers, Context, Origin, Reader};
+use super::cells::{Numbers, Periods};
+use super::layout::Finder;
+use super::{Context, Origin, Reader};
 use crate::formats::{Expected, Extent, Fault, Grid, Opened, Scratch};
 use crate::spelling::{Look, number, period, text};
 use crate::{Cell, DataFile, Error, Format, NoTables, Progress, Result, parallel};
@@ -115,15 +115,7 @@ fn read_file(
     selected.sort_unstable();
     selected.dedup();
     opened.select(if selected.is_empty() { &[0] } else { &selected });
-    let origin = Origin {
-        stream,
-        headings: opened.headings.clone(),
-        format: opened.format,
-        delimiter: opened.delimiter(),
-        layout: Layout::default(),
-        markers: Markers::new(options),
-        answers: Answers::default(),
-    };
+    let origin = Origin::new(stream, &opened, options);
     let (name, mut is_first): (Arc<str>, _) = (file.name.as_str().into(), true);
     parallel::ordered(
         |scratch: &mut Scratch| {
@@ -195,15 +187,30 @@ fn values(context: &Context<'_>, column: usize, ty: Type, rows: &[u32]) -> Resul
     match ty {
         Type::Real => {
             let mut reals = vec![];
-            context.grid.map(column, rows, &mut reals, |cell| numbers.read(cell))?;
+            context.grid.map(
+                column,
+                rows,
+                &mut reals,
+                #[inline(always)]
+                |cell| numbers.read(cell),
+            )?;
             Ok(Values::Real(reals))
         }
-        Type::Int => wholes(context.grid, column, rows, |cell| {
-            numbers.read_int(cell).map_err(|error| match error.is_about_cell {
-                true => error.with_help("declare the column as Real or Text"),
-                false => error,
+        Type::Int => {
+            let markers = &context.origin.markers.numbers[..];
+            let is_marker = |whole: &i64| !markers.is_empty() && markers.contains(&(*whole as f64));
+            let values = wholes(
+                context.grid,
+                column,
+                rows,
+                #[inline(always)]
+                |cell| Ok(numbers.read_int(cell)?.filter(|whole| !is_marker(whole))),
+            );
+            values.map_err(|fault| match fault.error.is_about_cell {
+                true => Fault { error: fault.error.with_help("declare the column as Real or Text"), ..fault },
+                false => fault,
             })
-        }),
+        }
         Type::Timestamp => wholes(context.grid, column, rows, |cell| moment(context, &mut days, cell)),
         Type::Text | Type::Null => {
             Ok(Values::Text(rows.iter().map(|row| label(context, context.grid.cell(*row as usize, column))).collect()))
@@ -219,11 +226,17 @@ fn wholes(
     mut read: impl FnMut(Cell<'_>) -> Result<Option<i64>>,
 ) -> Result<Values, Fault> {
     let (mut wholes, mut has_nulls) = (vec![], false);
-    grid.map(column, rows, &mut wholes, |cell| {
-        let whole = read(cell)?;
-        has_nulls |= whole.is_none();
-        Ok(whole.unwrap_or(Values::NULL))
-    })?;
+    grid.map(
+        column,
+        rows,
+        &mut wholes,
+        #[inline(always)]
+        |cell| {
+            let whole = read(cell)?;
+            has_nulls |= whole.is_none();
+            Ok(whole.unwrap_or(Values::NULL))
+        },
+    )?;
     let suspects = (0..if has_nulls { rows.len() } else { 0 }).filter(|row| wholes[*row] == Values::NULL);
     let nulls = suspects.filter(|row| read(grid.cell(*row, column)) == Ok(None)).collect();
     Ok(Values::Whole(wholes, nulls))
@@ -234,7 +247,7 @@ fn label(context: &Context<'_>, cell: Cell<'_>) -> Option<Name> {
     match context.origin.bare_key(cell) {
         Cell::Empty => None,
         Cell::Text("") if context.origin.delimiter.is_some() => None,
-        Cell::Text(cell) if context.origin.markers.texts.iter().any(|marker| marker == cell) => None,
+        Cell::Text(cell) if context.origin.markers.has_text(cell) => None,
         Cell::Text(cell) => Some(Name::new(text::normalized(cell))),
         other => Some(other.to_string().into()),
     }
@@ -249,9 +262,7 @@ fn moment(context: &Context<'_>, days: &mut Periods<'_>, cell: Cell<'_>) -> Resu
     let moment = match cell {
         Cell::Empty => return Ok(None),
         Cell::Timestamp(micros) => Some(micros).filter(|micros| timestamp::TIMESTAMPS.contains(micros)),
-        Cell::Text(_)
-            if number::is_missing(written) || context.origin.markers.texts.iter().any(|marker| marker == written) =>
-        {
+        Cell::Text(_) if number::is_missing(written) || context.origin.markers.has_text(written) => {
             return Ok(None);
         }
         _ if cell.to_string().trim().parse::<f64>().is_ok() && days.spelled(cell) == period::Spelled::Nothing => None,

@@ -30,6 +30,11 @@ impl Markers {
         };
         Markers { numbers: texts.iter().filter_map(number).collect(), texts }
     }
+
+    #[inline]
+    pub fn has_text(&self, trimmed: &str) -> bool {
+        self.texts.iter().any(|marker| marker == trimmed)
+    }
 }
 
 pub struct Numbers<'a> {
@@ -73,7 +78,7 @@ impl<'a> Numbers<'a> {
             Cell::Int(value) => value as f64,
             Cell::Number(value) if !value.is_infinite() => value,
             Cell::Text(text) => match text.trim() {
-                text if markers.texts.iter().any(|marker| marker == text) => f64::NAN,
+                text if markers.has_text(text) => f64::NAN,
                 text if let Some(value) = number::read_plain(text, self.mark) => value,
                 text if number::is_missing(text) => f64::NAN,
                 text => self.read_text(text)?,
@@ -122,7 +127,7 @@ impl<'a> Numbers<'a> {
     pub fn read_int(&mut self, cell: Cell<'_>) -> Result<Option<i64>> {
         match cell {
             Cell::Int(value) => Ok(Some(value)),
-            Cell::Text(text) if let Ok(value) = text.parse() => Ok(Some(value)),
+            Cell::Text(text) if let Some(value) = number::read_whole(text) => Ok(Some(value)),
             _ => self.read_int_with_care(cell),
         }
     }

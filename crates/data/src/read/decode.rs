@@ -137,10 +137,8 @@ impl Decoder {
             }
             return Ok(());
         };
-        let is_absent = |text: &str| {
-            context.origin.markers.texts.iter().any(|marker| marker == text)
-                || ty != DimType::Text && number::is_missing(text)
-        };
+        let is_absent =
+            |text: &str| context.origin.markers.has_text(text) || ty != DimType::Text && number::is_missing(text);
         self.rows.retain(|&row| match context.grid.cell(row as usize, column) {
             Cell::Text(text) => !text.trim().is_empty() && !is_absent(text.trim()),
             other => other != Cell::Empty,

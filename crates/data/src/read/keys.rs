@@ -7,9 +7,9 @@ use exl_model::schema::DimType;
 
 use super::cells::{Numbers, Periods};
 use super::layout::KeyPlace;
-use super::memo::Memo;
 use super::{Context, Dictionary, periods};
 use crate::formats::Fault;
+use crate::memo::Memo;
 use crate::spelling::{period, text};
 use crate::{Cell, Error, Result};
 

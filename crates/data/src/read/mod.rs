@@ -9,7 +9,6 @@ pub(crate) mod doubt;
 mod filter;
 mod keys;
 pub(crate) mod layout;
-mod memo;
 mod origin;
 mod periods;
 mod repeated;
@@ -27,7 +26,6 @@ use exl_model::period::Period;
 use exl_model::schema::{DimType, Member};
 use exl_model::source::{Column, Input, ReadOptions, Source, SourceFix, SourcePart, Structure};
 
-use self::cells::Markers;
 pub use self::dictionary::Dictionary;
 use self::layout::Layout;
 use self::origin::{Context, Origin};
@@ -188,15 +186,8 @@ impl<'a> Reader<'a> {
     }
 
     fn origin(&self, stream: usize, opened: &Opened) -> Result<Origin, Vec<Error>> {
-        Ok(Origin {
-            stream,
-            layout: Layout::new(self.source, self.structure, &opened.headings, self.pattern.as_ref())?,
-            headings: opened.headings.clone(),
-            format: opened.format,
-            delimiter: opened.delimiter(),
-            markers: Markers::new(&self.source.options),
-            answers: Answers::default(),
-        })
+        let layout = Layout::new(self.source, self.structure, &opened.headings, self.pattern.as_ref())?;
+        Ok(Origin { layout, ..Origin::new(stream, opened, &self.source.options) })
     }
 
     /// The type of a column of [`Batch::keys`].

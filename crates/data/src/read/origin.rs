@@ -1,11 +1,13 @@
 //! One opened file or table, and one grid of it.
 
+use exl_model::source::ReadOptions;
+
 use super::Reader;
 use super::cells::Markers;
 use super::layout::Layout;
 use super::survey::Answers;
 use crate::error::shown;
-use crate::formats::{Convention, Fault, Grid, Headings, rows_option};
+use crate::formats::{Convention, Fault, Grid, Headings, Opened, rows_option};
 use crate::spelling::period::{self, Spelled};
 use crate::spelling::{Look, number, text};
 use crate::{Cell, Error, Format};
@@ -23,6 +25,19 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// With no layout yet.
+    pub fn new(stream: usize, opened: &Opened, options: &ReadOptions) -> Origin {
+        Origin {
+            stream,
+            headings: opened.headings.clone(),
+            format: opened.format,
+            delimiter: opened.delimiter(),
+            layout: Layout::default(),
+            markers: Markers::new(options),
+            answers: Answers::default(),
+        }
+    }
+
     #[inline]
     pub fn has_flags(&self) -> bool {
         matches!(self.headings.convention, Convention::Eurostat { .. })

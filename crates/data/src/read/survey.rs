@@ -77,7 +77,7 @@ impl Search<'_> {
         for (row, column) in cells {
             let cell = self.origin.bare_value(grid.cell(row, column));
             let Cell::Text(text) = cell else { continue };
-            if self.origin.markers.texts.iter().any(|marker| marker == text.trim()) {
+            if self.origin.markers.has_text(text.trim()) {
                 continue;
             }
             if let Some(reading) = self.doubt.evidence(cell) {

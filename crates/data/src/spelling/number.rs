@@ -26,17 +26,14 @@ pub fn is_missing(text: &str) -> bool {
 }
 
 /// With up to this many digits, the digits and the power of ten are both exact, so one division rounds correctly.
-const EXACT_DIGITS: usize = 15;
-const POWERS_OF_TEN: [f64; EXACT_DIGITS + 1] =
+pub const EXACT_DIGITS: usize = 15;
+pub const POWERS_OF_TEN: [f64; EXACT_DIGITS + 1] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 /// The common case of [`read`]: no spaces and no separators. While the mark is not known, only whole numbers.
 #[inline(always)]
 pub fn read_plain(text: &str, mark: Option<Mark>) -> Option<f64> {
-    let (is_negative, digits) = match text.as_bytes() {
-        [b'-', rest @ ..] => (true, rest),
-        all => (false, all),
-    };
+    let (is_negative, digits) = split_sign(text);
     let (whole, decimals) = match digits.len() {
         0 => return None,
         1..=8 => digits_in_word(digits, mark)?,
@@ -45,6 +42,24 @@ pub fn read_plain(text: &str, mark: Option<Mark>) -> Option<f64> {
     };
     let value = whole as f64 / POWERS_OF_TEN[decimals];
     Some(if is_negative { -value } else { value })
+}
+
+/// What `parse` gives, but quicker.
+#[inline(always)]
+pub fn read_whole(text: &str) -> Option<i64> {
+    let (is_negative, digits) = split_sign(text);
+    match (1..=8).contains(&digits.len()).then(|| digits_in_word(digits, None)) {
+        Some(Some((whole, _))) => Some(if is_negative { -whole } else { whole }),
+        _ => text.parse().ok(),
+    }
+}
+
+#[inline(always)]
+fn split_sign(text: &str) -> (bool, &[u8]) {
+    match text.as_bytes() {
+        [b'-', rest @ ..] => (true, rest),
+        all => (false, all),
+    }
 }
 
 /// The digits as a whole number, and how many follow the mark. It works on all eight bytes of a word at once, since a
@@ -180,6 +195,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let mut text = (random.i64(..) >> random.u32(..63)).to_string();
+            assert_eq!(read_whole(&text), text.parse().ok(), "{text}");
             text.insert(text.len() - random.usize(1..=text.trim_start_matches('-').len()), '.');
             assert_eq!(read_plain(&text, Some(Mark::Point)), text.parse().ok(), "{text}");
             assert_eq!(read_plain(&text, None), None, "{text}");

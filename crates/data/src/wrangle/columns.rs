@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use exl_model::Name;
 use exl_model::date_pattern::DatePattern;
-use exl_model::diagnostic::Code;
-use exl_model::source::{ReadOptions, SourcePart};
+use exl_model::source::ReadOptions;
 use exl_model::wrangle::Extent;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::shown;
+use crate::formats::{Chunk, Grid, Opened, Scratch};
+use crate::read::date_pattern;
 use crate::read::doubt::Doubt;
 use crate::spelling::number::{self, Mark};
-use crate::{Cell, DataFile, Error, Format, Progress, Result, Rows, open_table, parallel};
+use crate::{Cell, DataFile, Error, Format, Progress, Result, parallel};
 
 pub struct Column {
     pub name: Name,
@@ -43,13 +44,10 @@ struct Rules {
 
 impl Rules {
     fn new(options: &ReadOptions) -> Result<Rules> {
-        let date = options.date.as_deref().map(DatePattern::new).transpose();
         Ok(Rules {
             missing: options.missing.clone(),
             mark: options.decimal.map(|mark| if mark == ',' { Mark::Comma } else { Mark::Point }),
-            date: date.map_err(|error| {
-                Error::new(error.message).with_code(Code::DatePattern).on(SourcePart::Option("date"))
-            })?,
+            date: date_pattern(options)?,
         })
     }
 
@@ -58,6 +56,7 @@ impl Rules {
     }
 
     /// Reads a trimmed text that is not missing.
+    #[inline(always)]
     fn read(&self, text: &str, reading: Reading) -> Option<Cell<'static>> {
         // Digits that a number would not keep are a code.
         let is_code = || match text.trim_start_matches('-').as_bytes() {
@@ -80,7 +79,7 @@ impl Rules {
                 .map(Cell::Bool),
             (Reading::Text, _) | (Reading::DecimalComma, Some(_)) => None,
             _ if is_code() => None,
-            (Reading::Int, _) => text.parse().ok().map(Cell::Int),
+            (Reading::Int, _) => number::read_whole(text).map(Cell::Int),
             (Reading::Decimal, Some(mark)) => number::read(text, mark).map(Cell::Number),
             (Reading::Decimal, None) => fast_float2::parse(text).ok().filter(|x: &f64| x.is_finite()).map(Cell::Number),
             (Reading::DecimalComma, None) => number::read_plain(text, Some(Mark::Comma)).map(Cell::Number),
@@ -162,12 +161,24 @@ struct Evidence {
 }
 
 impl Evidence {
+    fn add_column(&mut self, grid: &Grid<'_>, column: usize, rules: &Rules, trusts_point: bool) {
+        for row in 0..grid.len() {
+            if !self.is_ruled_out.contains(&false) {
+                return;
+            }
+            if let Cell::Text(text) = grid.cell(row, column) {
+                self.add(text.trim(), rules, trusts_point);
+            }
+        }
+    }
+
     fn add(&mut self, text: &str, rules: &Rules, trusts_point: bool) {
         if rules.is_marked(text) || number::is_missing(text) {
             return;
         }
         self.has_value = true;
-        self.has_decimal_comma |= text.rsplit_once(',').is_some_and(|(_, decimals)| decimals.len() != 3);
+        self.has_decimal_comma |=
+            text.bytes().rev().position(|byte| byte == b',').is_some_and(|decimals| decimals != 3);
         if !self.has_decimal_point && text.contains('.') {
             self.has_point = true;
             self.has_decimal_point = trusts_point || number::read(text, Mark::Comma).is_none();
@@ -207,35 +218,30 @@ impl Readings {
             if parts_left == 0 || file.format(options)? != Some(Format::Delimited) {
                 continue;
             }
-            let mut table = open_table(file, options, &[], &Progress::default())?;
-            let names: Vec<Name> = names(table.columns()).collect();
-            let trusts_point = number::trusts_point(table.delimiter());
-            let next = |_: &mut Rows| match parts_left {
+            let mut opened = Opened::undeclared(file, options, &[], &Progress::default())?;
+            let (names, packed) = (Vec::from_iter(names(&opened.headings.names)), opened.headings.packed());
+            let trusts_point = number::trusts_point(opened.delimiter());
+            let next = |scratch: &mut Scratch| match parts_left {
                 0 => Ok(None),
-                _ => table.next_part().inspect(|part| parts_left -= usize::from(part.is_some())),
+                _ => opened.next_chunk(scratch).inspect(|chunk| parts_left -= usize::from(chunk.is_some())),
             };
-            let look = |rows: &mut Rows, part: crate::Part| {
-                rows.clear();
-                part(rows)?;
+            let look = |scratch: &mut Scratch, chunk: Chunk| {
                 let mut columns = vec![Evidence::default(); names.len()];
-                for row in 0..rows.len() {
+                chunk.visit(packed, scratch, |grid| {
                     for (column, evidence) in columns.iter_mut().enumerate() {
-                        if evidence.is_ruled_out.contains(&false)
-                            && let Cell::Text(text) = rows.cell(row, column)
-                        {
-                            evidence.add(text.trim(), &rules, trusts_point);
-                        }
+                        evidence.add_column(grid, column, &rules, trusts_point);
                     }
-                }
+                    Ok::<(), Error>(())
+                })?;
                 Ok(columns)
             };
-            parallel::ordered(next, look, |columns: Vec<Evidence>| {
-                names
-                    .iter()
-                    .zip(columns)
-                    .for_each(|(name, evidence)| found.entry(name.clone()).or_default().merge(evidence));
+            let merge = |columns: Vec<Evidence>| {
+                for (name, evidence) in names.iter().zip(columns) {
+                    found.entry(name.clone()).or_default().merge(evidence);
+                }
                 Ok(())
-            })?;
+            };
+            parallel::ordered(next, look, merge).map_err(|error: Error| error.in_file(&file.name))?;
         }
         Ok(Readings(found))
     }

@@ -1,7 +1,6 @@
 //! The records that wrangle files read, and their types.
 
 mod columns;
-pub mod json;
 mod sample;
 mod shape;
 mod stream;

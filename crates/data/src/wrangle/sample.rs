@@ -2,15 +2,13 @@
 
 use exl_model::wrangle::{Extent, FileSource, Sample, Type};
 
-use super::json::Block;
 use super::shape::{KEYS_IN_ALL, Shape};
 use super::{Content, Piece, Stream};
+use crate::json::Block;
 use crate::{DataFile, Error, Progress, Result, Rows, parallel};
 
-/// What a bounded sample reads. A cell of a table counts as `CELL_BYTES`, and a piece as at least `PIECE_BYTES`, since
-/// it may be a file of its own.
+/// What a bounded sample reads. A piece counts as at least `PIECE_BYTES`, since it may be a file of its own.
 const BOUNDED_BYTES: usize = 2 << 20;
-const CELL_BYTES: usize = 8;
 const PIECE_BYTES: usize = 4 << 10;
 
 pub fn sample(source: &FileSource, extent: Extent) -> Sample {
@@ -83,7 +81,7 @@ impl Survey {
         };
         let mut rows = Rows::default();
         part(&mut rows)?;
-        self.bytes += PIECE_BYTES.max(rows.len() * columns.len() * CELL_BYTES);
+        self.bytes += PIECE_BYTES.max(rows.size());
         for row in 0..rows.len() {
             let object = self.shape.add_object();
             for (index, column) in columns.iter().enumerate() {

@@ -6,8 +6,8 @@ use exl_model::Name;
 use exl_model::wrangle::{Field, Fields, Kind, Type};
 use rustc_hash::FxHashMap;
 
-use super::json::{self, Broken, Cursor, Number};
 use crate::Cell;
+use crate::json::{self, Broken, Cursor, Number};
 
 const EXAMPLES: usize = 8;
 const EXAMPLE_BYTES: usize = 80;

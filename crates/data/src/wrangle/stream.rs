@@ -8,7 +8,7 @@ use exl_model::source::SourcePart;
 use exl_model::wrangle::{Extent, FileSource, SourceFormat};
 
 use super::columns::{Column, Readings};
-use super::json::{Block, Frames};
+use crate::json::{Block, Frames};
 use crate::{DataFile, Error, Format, Part, Progress, Result, Table, open_table};
 
 /// How far into a file a bounded sample looks for its first records.

@@ -9,9 +9,9 @@ use exl_model::schema::DimType;
 
 use super::Output;
 use crate::formats::OWN_AGENCY;
+use crate::json;
 use crate::parallel::{self, lock};
 use crate::spelling::text::needs_guard;
-use crate::wrangle::json;
 
 const BLOCK_ROWS: usize = 16_384;
 

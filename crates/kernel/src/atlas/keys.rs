@@ -13,8 +13,28 @@ pub struct KeySet {
     cells: Vec<Value>,
     width: usize,
     numbers: HashTable<u32>,
-    /// Keys of one `Int` and their numbers, each in the place that its low bits give.
-    recent: Vec<(i64, Option<u32>)>,
+    dense: Dense,
+}
+
+const UNKNOWN: u32 = u32::MAX;
+
+/// The numbers of keys of one `Int`, by their distance from the least.
+#[derive(Default)]
+struct Dense {
+    least: i64,
+    numbers: Vec<u32>,
+    keys_at_start: usize,
+}
+
+impl Dense {
+    /// It has room for more keys than these, and none if they are far apart.
+    fn over(keys: &[Value]) -> Dense {
+        let wholes = || keys.iter().filter_map(|key| if let Value::Int(whole) = key { Some(*whole) } else { None });
+        let (least, greatest) = (wholes().min().unwrap_or_default(), wholes().max().unwrap_or_default());
+        let (span, room) = (greatest.abs_diff(least) as usize, keys.len() + 16);
+        let length = if span <= 8 * room { span + 2 * room } else { 0 };
+        Dense { least: least.wrapping_sub(room as i64), numbers: vec![UNKNOWN; length], keys_at_start: keys.len() }
+    }
 }
 
 #[inline(always)]
@@ -44,24 +64,32 @@ impl KeySet {
         self.numbers.find(hash(key), is_it).map(|number| *number as usize)
     }
 
-    /// Like `find` for a key of one `Int`. Such keys are mostly consecutive, and then need no hashing.
-    #[inline(always)]
-    pub fn find_whole(&mut self, whole: i64) -> Option<usize> {
-        match self.recent.get(whole as usize & self.recent.len().wrapping_sub(1)) {
-            Some(&(known, Some(number))) if known == whole => Some(number as usize),
-            _ => self.find_and_remember(whole),
+    /// Like `find` for keys of one `Int`, and counts those before the first that is new. Such keys are mostly near each
+    /// other, and then need no hashing.
+    pub fn find_wholes(&mut self, wholes: &[i64], numbers: &mut [u32]) -> usize {
+        if self.len() > 2 * self.dense.keys_at_start {
+            self.dense = Dense::over(&self.cells);
         }
+        let (least, mut dense) = (self.dense.least, std::mem::take(&mut self.dense.numbers));
+        let mut count = 0;
+        for (whole, number) in wholes.iter().zip(numbers) {
+            *number = match dense.get_mut(whole.wrapping_sub(least) as usize) {
+                Some(known) if *known != UNKNOWN => *known,
+                slot => {
+                    let Some(found) = self.find_whole(*whole) else { break };
+                    slot.into_iter().for_each(|slot| *slot = found);
+                    found
+                }
+            };
+            count += 1;
+        }
+        self.dense.numbers = dense;
+        count
     }
 
     #[inline(never)]
-    fn find_and_remember(&mut self, whole: i64) -> Option<usize> {
-        let number = self.find(&[Value::Int(whole)])?;
-        if self.recent.len() < self.len() {
-            self.recent = vec![(0, None); self.len().next_power_of_two()];
-        }
-        let place = whole as usize & (self.recent.len() - 1);
-        self.recent[place] = (whole, Some(number as u32));
-        Some(number)
+    fn find_whole(&self, whole: i64) -> Option<u32> {
+        self.find(&[Value::Int(whole)]).map(|number| number as u32)
     }
 
     /// The key's number, and whether it is new.

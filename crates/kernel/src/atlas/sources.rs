@@ -12,6 +12,9 @@ use super::fault::{Outcome, Stop};
 use super::machine::Machine;
 use super::value::Value;
 
+/// The batches by which reading may be ahead. With fewer, the threads wait for each other whenever one loses its core.
+const AHEAD: usize = 16;
+
 /// The path that a table reads in one run, in place of what its declaration says.
 #[derive(Clone, Debug)]
 pub struct Binding {
@@ -63,7 +66,7 @@ impl Machine<'_> {
 
     pub fn stream(&mut self, table: usize, mut take: impl FnMut(&mut Machine<'_>, Tuples) -> Outcome) -> Outcome {
         let Some((source, files)) = self.files(table)? else { return Ok(()) };
-        let (sender, batches) = mpsc::sync_channel(2);
+        let (sender, batches) = mpsc::sync_channel(AHEAD);
         let table = self.program.tables[table].clone();
         // After an early end nothing waits for this thread, which may itself be waiting for a pipe.
         let reader = std::thread::spawn(move || {

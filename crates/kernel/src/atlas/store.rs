@@ -40,7 +40,7 @@ pub enum Cursor {
 /// A number that grows with the value, though not strictly.
 fn rank(value: &Value) -> u64 {
     if let Value::Text(text) = value {
-        return u64::from_be_bytes(std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)));
+        return (exl_model::names::leading_bytes(text) >> 64) as u64;
     }
     let bits = (value.number() + 0.0).to_bits();
     if bits >> 63 == 0 { bits | 1 << 63 } else { !bits }

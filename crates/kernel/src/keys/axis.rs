@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use exl_model::Name;
+use exl_model::names::leading_bytes;
 use exl_model::period::Period;
 use exl_model::schema::{DimType, Member};
 use rayon::prelude::*;
@@ -99,14 +100,6 @@ impl Axis {
             Axis::Numbers(numbers) => positions(numbers, other.numbers()),
         }
     }
-}
-
-/// A number that sorts as the text does, as far as it reaches.
-fn leading_bytes(text: &str) -> u128 {
-    let mut bytes = [0; 16];
-    let length = text.len().min(bytes.len());
-    bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
-    u128::from_be_bytes(bytes)
 }
 
 /// `prefix` decides most comparisons without a visit to the items.

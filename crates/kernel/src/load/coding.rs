@@ -4,6 +4,7 @@ use exl_model::Name;
 use exl_model::schema::DimType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::blocks;
 use crate::keys::{Axis, Coded};
 
 /// One column of a batch, in as few bytes as its range allows.
@@ -34,8 +35,7 @@ macro_rules! with_offsets {
 
 impl RawColumn {
     pub fn new(numbers: &[i64]) -> RawColumn {
-        let extend = |(least, greatest): (i64, i64), &number: &i64| (least.min(number), greatest.max(number));
-        let (least, greatest) = numbers.iter().fold((i64::MAX, i64::MIN), extend);
+        let (least, greatest) = blocks::extremes(numbers);
         let offsets = numbers.iter().map(|number| number.wrapping_sub(least) as u64);
         let offsets = match greatest.abs_diff(least) {
             0..=0xff => Offsets::Bytes1(offsets.map(|offset| offset as u8).collect()),

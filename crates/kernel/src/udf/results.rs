@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use bumpalo::Bump;
-use exl_data::wrangle::json::Cursor;
+use exl_data::json::Cursor;
 use exl_model::date_pattern::{DatePattern, MICROS_PER_DAY};
 use exl_model::report::counted;
 use exl_model::udf::Returns;

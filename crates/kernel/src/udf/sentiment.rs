@@ -1,8 +1,9 @@
 //! The tone of a text, from lists of positive and negative words.
 
+use std::fmt::Display;
 use std::path::Path;
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::UTF_8;
 use exl_model::udf::Sentiment;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -102,12 +103,14 @@ fn words(clause: &str) -> Vec<&str> {
     clause.split_whitespace().map(|word| word.trim_matches(AROUND_WORDS)).filter(|word| !word.is_empty()).collect()
 }
 
-/// Published word lists are often older than UTF-8.
 fn read_list(path: &Path) -> Result<String, Failure> {
-    let unreadable = |error| Failure::new(format!("cannot read {}: {error}", path.display()));
-    let bytes = std::fs::read(path).map_err(unreadable)?;
-    let encoding = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    Ok(encoding.decode(&bytes).0.into_owned())
+    let unreadable = |cause: &dyn Display| Failure::new(format!("cannot read {}: {cause}", path.display()));
+    let bytes = std::fs::read(path).map_err(|error| unreadable(&error))?;
+    let (text, ..) = UTF_8.decode(&bytes);
+    match text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+        Some(line) => Err(unreadable(&format!("line {} is not UTF-8", line + 1)).with_help("save the list as UTF-8")),
+        None => Ok(text.into_owned()),
+    }
 }
 
 #[cfg(test)]
@@ -135,12 +138,16 @@ mod tests {
     }
 
     #[test]
-    fn a_list_reads_the_same_in_any_usual_encoding() {
-        let utf_16: Vec<u8> = "\u{feff}naïve".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in ["naïve".as_bytes(), "\u{feff}naïve".as_bytes(), b"na\xefve", &utf_16] {
+    fn a_list_is_utf_8_unless_a_mark_says_otherwise() {
+        let read = |bytes: &[u8]| {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, bytes).unwrap();
-            assert_eq!(read_list(file.path()).unwrap(), "naïve");
+            read_list(file.path())
+        };
+        let utf_16: Vec<u8> = "\u{feff}naïve".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in ["naïve".as_bytes(), "\u{feff}naïve".as_bytes(), &utf_16] {
+            assert_eq!(read(bytes).unwrap(), "naïve");
         }
+        assert!(read(b"bad\nna\xefve").unwrap_err().event.ends_with("line 2 is not UTF-8"));
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use exl_data::wrangle::json::Block;
+use exl_data::json::Block;
 use exl_data::wrangle::{Column, Content, Piece};
 use exl_data::{Error, Result, Rows};
 
@@ -60,6 +60,13 @@ pub struct Batch<'a> {
 impl<'a> Batch<'a> {
     pub fn new(arena: &'a Bump) -> Batch<'a> {
         Batch { arena, sources: Vec::new(), records: Vec::new() }
+    }
+
+    pub fn reserve(&mut self, pieces: &[Loaded]) {
+        let rows = |piece: &Loaded| if let Decoded::Rows(rows, _) = &piece.content { rows.len() } else { 0 };
+        let count = pieces.iter().map(rows).sum();
+        self.sources.reserve(count);
+        self.records.reserve(count);
     }
 
     pub fn len(&self) -> usize {

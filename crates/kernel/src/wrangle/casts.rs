@@ -11,11 +11,9 @@ use super::write::text_of;
 /// `convert` gets a text trimmed, and never a null.
 #[inline(always)]
 fn cast<'a>(value: Value<'a>, convert: impl FnOnce(Value<'a>) -> Option<Value<'a>>) -> Option<Value<'a>> {
-    match value {
-        Value::Null => Some(Value::Null),
-        Value::Text(text) if text.trim().is_empty() => Some(Value::Null),
-        Value::Text(text) => convert(Value::Text(text.trim())),
-        _ => convert(value),
+    match if let Value::Text(text) = value { Value::Text(text.trim()) } else { value } {
+        Value::Null | Value::Text("") => Some(Value::Null),
+        value => convert(value),
     }
 }
 
@@ -70,11 +68,9 @@ pub fn to_date<'a>(value: Value<'a>, pattern: &DatePattern, has_time: bool, aren
         let (day, micros) = match value {
             Value::Date(_) | Value::Timestamp(_) => (value.time()?.div_euclid(MICROS_PER_DAY), value.time()?),
             Value::Array(_) | Value::Struct(_) => return None,
-            Value::Text(text) => {
-                pattern.read(text.as_bytes()).map(|moment| (moment.day.ordinal, moment.timestamp()))?
-            }
             _ => {
-                pattern.read(text_of(value, arena).as_bytes()).map(|moment| (moment.day.ordinal, moment.timestamp()))?
+                let text = if let Value::Text(text) = value { text } else { text_of(value, arena) };
+                pattern.read(text.as_bytes()).map(|moment| (moment.day.ordinal, moment.timestamp()))?
             }
         };
         Some(if has_time { Value::Timestamp(micros) } else { Value::Date(day) })

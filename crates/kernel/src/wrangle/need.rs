@@ -1,5 +1,8 @@
 //! Which parts of a record a program looks at. The reader skips the rest.
 
+use std::sync::OnceLock;
+
+use exl_data::json::WrittenKey;
 use exl_model::wrangle::{Function, NodeId, Op, Operator, Root, Stage, Step, Table, Traversal};
 
 use super::value::same_key;
@@ -8,13 +11,28 @@ use super::value::same_key;
 #[derive(Clone, Debug, Default)]
 pub struct Need {
     pub is_whole: bool,
-    pub fields: Vec<(Box<str>, Need)>,
+    pub fields: Vec<NeededField>,
+    /// The position of the field that the data has first.
+    pub first: Guess,
     pub element: Option<Box<Need>>,
     /// One bit for the `fingerprint` of each field, so that most other keys need no comparison.
     fingerprints: [u64; 4],
 }
 
-pub static WHOLE: Need = Need { is_whole: true, fields: Vec::new(), element: None, fingerprints: [0; 4] };
+#[derive(Clone, Debug)]
+pub struct NeededField {
+    pub key: Box<str>,
+    pub written: WrittenKey,
+    pub need: Need,
+    /// The position of the field that follows it in the data.
+    pub next: Guess,
+}
+
+/// Taken from the first record that shows it. Were it ever revised, threads would fight over its memory.
+pub type Guess = OnceLock<usize>;
+
+pub static WHOLE: Need =
+    Need { is_whole: true, fields: Vec::new(), first: Guess::new(), element: None, fingerprints: [0; 4] };
 
 #[inline(always)]
 fn fingerprint(key: &str) -> (usize, u64) {
@@ -40,17 +58,14 @@ impl Need {
         needs.record
     }
 
-    /// The position of a key among the fields. It is usually `expected`.
+    /// The position of a key among the fields.
     #[inline(always)]
-    pub fn position(&self, key: &str, expected: usize) -> Option<usize> {
-        if self.fields.get(expected).is_some_and(|(name, _)| same_key(name, key)) {
-            return Some(expected);
-        }
+    pub fn position(&self, key: &str) -> Option<usize> {
         let (word, bit) = fingerprint(key);
         if self.fingerprints[word] & bit == 0 {
             return None;
         }
-        self.fields.iter().position(|(name, _)| same_key(name, key))
+        self.fields.iter().position(|field| same_key(&field.key, key))
     }
 
     fn in_array(self) -> Need {
@@ -62,23 +77,28 @@ impl Need {
     }
 
     fn of_field(&self, key: &str) -> Need {
-        let field = || self.position(key, 0).map(|position| self.fields[position].1.clone());
+        let field = || self.position(key).map(|position| self.fields[position].need.clone());
         if self.is_whole { WHOLE.clone() } else { field().unwrap_or_default() }
     }
 
     fn field_mut(&mut self, key: &str) -> &mut Need {
-        let position = self.position(key, 0).unwrap_or_else(|| {
+        let position = self.position(key).unwrap_or_else(|| {
             let (word, bit) = fingerprint(key);
             self.fingerprints[word] |= bit;
-            self.fields.push((key.into(), Need::default()));
+            self.fields.push(NeededField {
+                key: key.into(),
+                written: WrittenKey::new(key),
+                need: Need::default(),
+                next: Guess::new(),
+            });
             self.fields.len() - 1
         });
-        &mut self.fields[position].1
+        &mut self.fields[position].need
     }
 
     fn add(&mut self, other: Need) {
         self.is_whole |= other.is_whole;
-        other.fields.into_iter().for_each(|(key, need)| self.field_mut(&key).add(need));
+        other.fields.into_iter().for_each(|field| self.field_mut(&field.key).add(field.need));
         other.element.into_iter().for_each(|need| self.element.get_or_insert_default().add(*need));
     }
 }
@@ -101,7 +121,7 @@ impl Needs<'_> {
                     Root::Attribute(index) => &mut self.attributes[*index],
                 };
                 // No value is nested this deep, so the rest of a longer path finds nothing.
-                let steps = steps.iter().take(2 * exl_data::wrangle::json::NESTING);
+                let steps = steps.iter().take(2 * exl_data::json::NESTING);
                 let selected = steps.fold(root, |parent, step| match step {
                     Step::Key(key) => parent.field_mut(key),
                     Step::Index(_) => parent.element.get_or_insert_default(),

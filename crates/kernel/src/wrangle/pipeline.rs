@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bumpalo::Bump;
-use exl_data::wrangle::json::Block;
+use exl_data::json::Block;
 use exl_data::wrangle::{Column, Content, Piece};
 use exl_data::{Result, Rows, parallel};
 use exl_model::wrangle::Table;
@@ -193,7 +193,7 @@ pub(super) fn stack_for(programs: &[Program]) -> usize {
 pub(super) fn used_columns<'a>(need: &'a Need, columns: &'a [Column]) -> Vec<(usize, &'a Column, &'a Need)> {
     let need_of = |column: &Column| match need.is_whole {
         true => Some(&WHOLE),
-        false => need.position(&column.name, 0).map(|position| &need.fields[position].1),
+        false => need.position(&column.name).map(|position| &need.fields[position].need),
     };
     columns.iter().enumerate().filter_map(|(index, column)| Some((index, column, need_of(column)?))).collect()
 }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use bumpalo::Bump;
+use exl_data::json::{Broken, Cursor, Kind, Number, RawText};
 use exl_data::wrangle::Column;
-use exl_data::wrangle::json::{Broken, Cursor, Kind, Number, RawText};
 use exl_data::{Cell, Rows};
 use rustc_hash::FxHashMap;
 
@@ -69,15 +69,18 @@ impl<'a> Reader<'a> {
     }
 
     fn some_fields<'t: 'a>(&mut self, cursor: &mut Cursor<'t>, need: &'a Need) -> Result<&'a [Field<'a>], Broken> {
-        let fields =
-            self.arena.alloc_slice_fill_iter(need.fields.iter().map(|(key, _)| Field { key, value: Value::Null }));
-        let mut expected = 0;
+        let absent = need.fields.iter().map(|field| Field { key: &field.key, value: Value::Null });
+        let (fields, mut guess) = (self.arena.alloc_slice_fill_iter(absent), &need.first);
         let mut has_more = cursor.enter_object()?;
         while has_more {
-            match need.position(self.decoded(cursor.key()?), expected) {
+            let position = match guess.get() {
+                Some(&position) if cursor.take_key(&need.fields[position].written) => Some(position),
+                _ => need.position(self.decoded(cursor.key()?)).inspect(|found| _ = guess.get_or_init(|| *found)),
+            };
+            match position {
                 Some(position) => {
-                    fields[position].value = self.json(cursor, &need.fields[position].1)?;
-                    expected = position + 1;
+                    fields[position].value = self.json(cursor, &need.fields[position].need)?;
+                    guess = &need.fields[position].next;
                 }
                 None => cursor.skip()?,
             }

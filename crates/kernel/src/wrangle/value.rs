@@ -6,7 +6,9 @@ use std::hash::{Hash, Hasher};
 use exl_data::Cell;
 use exl_model::date_pattern::MICROS_PER_DAY;
 
+/// The tag takes a whole word, for the same reason as [`Cell`]'s.
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub enum Value<'a> {
     Null,
     Bool(bool),

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use exl_data::Result;
 use exl_data::wrangle::Piece;
+use exl_data::{Result, parallel};
 use exl_model::udf::Form;
 use exl_model::wrangle::Table;
 
@@ -30,11 +30,15 @@ impl Whole {
     /// A table reads pieces or other tables, so one of the two is empty.
     pub fn new(
         table: Arc<Table>,
-        mut next: impl FnMut() -> Result<Option<Piece>>,
+        mut next: impl FnMut() -> Result<Option<Piece>> + Send,
         upstream: Vec<Whole>,
     ) -> Result<Whole> {
-        let pieces =
-            std::iter::from_fn(|| next().transpose()).map(|piece| Loaded::new(piece?)).collect::<Result<_>>()?;
+        let mut pieces = Vec::new();
+        let keep = |piece| {
+            pieces.push(piece);
+            Ok(())
+        };
+        parallel::ordered(|()| next(), |(), piece| Loaded::new(piece), keep)?;
         let program = Program::new(table);
         let stack = stack_for(std::slice::from_ref(&program));
         let need = stacker::maybe_grow(stack, stack, || Need::of(&program.table));
@@ -70,6 +74,7 @@ impl Whole {
     fn add_to<'a>(&'a self, batch: &mut Batch<'a>, functions: &Functions) -> Result<()> {
         let (start, stack) = (batch.len(), stack_for(std::slice::from_ref(&self.program)));
         stacker::maybe_grow(stack, 2 * stack, || {
+            batch.reserve(&self.pieces);
             self.pieces.iter().try_for_each(|piece| batch.read(piece, &self.need))?;
             self.upstream.iter().try_for_each(|table| table.add_to(batch, functions))?;
             batch.apply(start, &self.program, functions)

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use bumpalo::Bump;
 use exl_data::Cell;
-use exl_data::wrangle::json::write_text;
+use exl_data::json::write_text;
 use exl_model::period::{Frequency, Period};
 
 use super::value::Value;

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
+use crate::bits::{positions, running_parity};
 
 const QUOTE: u8 = b'"';
 
@@ -125,37 +125,40 @@ impl Index {
 
     #[inline(always)]
     pub fn span(&self, cell: u32) -> Range<usize> {
-        let bounds = &self.starts[cell as usize..cell as usize + 2];
+        self.cells().span(cell)
+    }
+
+    #[inline(always)]
+    pub fn text<'a>(&self, text: &'a str, cell: u32) -> &'a str {
+        self.cells().text(text, cell)
+    }
+
+    #[inline(always)]
+    pub fn cells(&self) -> Starts<'_> {
+        Starts(&self.starts)
+    }
+}
+
+/// An index's cells, in a form that a loop can keep in registers.
+#[derive(Clone, Copy)]
+pub struct Starts<'i>(&'i [u32]);
+
+impl Starts<'_> {
+    #[inline(always)]
+    pub fn span(self, cell: u32) -> Range<usize> {
+        let bounds = &self.0[cell as usize..cell as usize + 2];
         bounds[0] as usize..bounds[1] as usize - 1
     }
 
     /// A cell's text, without its quotes.
     #[inline(always)]
-    pub fn text<'a>(&self, text: &'a str, cell: u32) -> &'a str {
+    pub fn text(self, text: &str, cell: u32) -> &str {
         let raw = &text[self.span(cell)];
         match raw.strip_prefix('"') {
             None => raw,
             Some(rest) => rest.strip_suffix('"').or_else(|| rest.trim_ascii_end().strip_suffix('"')).unwrap_or(raw),
         }
     }
-}
-
-/// A bit for each byte of the block that is one of `wanted`.
-#[inline(always)]
-fn positions<const N: usize>(block: &[u8; 64], wanted: [u8; N]) -> u64 {
-    let mut bits = 0;
-    for (lane, bytes) in block.as_chunks::<16>().0.iter().enumerate() {
-        let bytes = u8x16::from_array(*bytes);
-        let hits = wanted.iter().fold(u8x16::splat(0), |hits, &byte| hits | bytes.simd_eq(u8x16::splat(byte)));
-        bits |= u64::from(hits.to_bitmask()) << (16 * lane);
-    }
-    bits
-}
-
-/// Sets each bit that has an odd number of set bits at or below it.
-#[inline(always)]
-fn running_parity(bits: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, shift| bits ^ bits << shift)
 }
 
 /// The position of the byte that ends the cell at `start`, or the text's length; and whether the cell is quoted.

@@ -7,7 +7,8 @@ use crate::{Error, Result};
 
 /// The first piece is small, since it is also the sample that settles the dialect.
 const FIRST_PIECE: usize = 64 << 10;
-const PIECE: usize = 1 << 20;
+/// Small enough that a piece, and what is made from it, stay in a core's cache.
+const PIECE: usize = 256 << 10;
 const PEEKED_LINES: usize = 300;
 const LONGEST_ROW: usize = 64 << 20;
 

@@ -10,7 +10,7 @@ use exl_model::source::{Header, ReadOptions, SourcePart};
 
 use self::dialect::Sample;
 pub use self::fields::Index;
-use self::fields::QuoteFault;
+use self::fields::{QuoteFault, Starts};
 use self::lines::Lines;
 use super::header::{self, Expected, Headings};
 use crate::error::shown;
@@ -184,7 +184,7 @@ impl Piece {
             return Err(shape.misfit(cells.len(), filled, &text[span.clone()], line_at(span.start)));
         }
         index.rows = rows;
-        Ok(Fields { text, index, line: self.line, newline: shape.newline })
+        Ok(Fields { text, rows: &index.rows, cells: index.cells(), line: self.line, newline: shape.newline })
     }
 }
 
@@ -247,27 +247,29 @@ fn quote_error(fault: QuoteFault) -> Error {
 }
 
 /// The cells of a piece. No row is empty.
+#[derive(Clone, Copy)]
 pub struct Fields<'a> {
     text: &'a str,
-    index: &'a Index,
+    rows: &'a [Range<u32>],
+    cells: Starts<'a>,
     line: u64,
     newline: u8,
 }
 
 impl<'a> Fields<'a> {
     pub fn len(&self) -> usize {
-        self.index.rows.len()
+        self.rows.len()
     }
 
     pub fn width(&self, row: usize) -> usize {
-        self.index.rows[row].len()
+        self.rows[row].len()
     }
 
     #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'a> {
-        let cells = &self.index.rows[row];
+        let cells = &self.rows[row];
         let cell = cells.start + column as u32;
-        Cell::Text(if cell < cells.end { self.index.text(self.text, cell) } else { "" })
+        Cell::Text(if cell < cells.end { self.cells.text(self.text, cell) } else { "" })
     }
 
     pub fn has_consecutive_lines(&self) -> bool {
@@ -276,9 +278,14 @@ impl<'a> Fields<'a> {
 
     /// The line of each row in turn.
     pub fn lines(&self) -> impl Iterator<Item = u64> {
-        self.index.rows.iter().scan((self.line, 0), |(line, counted), cells| {
-            let start = self.index.span(cells.start).start;
-            *line += memchr::memchr_iter(self.newline, &self.text.as_bytes()[*counted..start]).count() as u64;
+        let are_consecutive = self.has_consecutive_lines();
+        self.rows.iter().scan((self.line, 0), move |(line, counted), cells| {
+            let start = self.cells.span(cells.start).start;
+            let passed = &self.text.as_bytes()[*counted..start];
+            *line += match are_consecutive {
+                true => u64::from(!passed.is_empty()),
+                false => memchr::memchr_iter(self.newline, passed).count() as u64,
+            };
             *counted = start;
             Some(*line)
         })

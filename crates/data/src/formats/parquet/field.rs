@@ -3,7 +3,7 @@
 use parquet::record::Field;
 
 use crate::Cell;
-use crate::wrangle::json::write_text;
+use crate::json::write_text;
 
 pub fn with_cell(value: &Field, visit: impl FnOnce(Cell<'_>)) {
     let number = |digits: &str| digits.parse().map_or(Cell::Empty, Cell::Number);

@@ -83,7 +83,7 @@ impl Tally {
                 return None;
             }
         };
-        if number::is_missing(text) || origin.markers.texts.iter().any(|marker| marker == text) {
+        if number::is_missing(text) || origin.markers.has_text(text) {
             return None;
         }
         let [point, comma] = [Mark::Point, Mark::Comma].map(|mark| number::read(text, mark));

@@ -11,7 +11,6 @@ use super::numbers::{Tally, is_number};
 use super::wide::{Periods, Wide};
 use super::{Census, Column, Interest};
 use crate::formats::{Grid, Opened, Scratch};
-use crate::read::cells::Markers;
 use crate::read::origin::Origin;
 use crate::read::{Dictionary, date_pattern};
 use crate::spelling::Look;
@@ -87,15 +86,7 @@ impl<'a> Pass<'a> {
             dictionary: Dictionary::default(),
             has_too_many_texts: AtomicBool::new(false),
         };
-        let origin = Origin {
-            stream: 0,
-            headings: opened.headings.clone(),
-            format: opened.format,
-            delimiter: opened.delimiter(),
-            layout: Default::default(),
-            markers: Markers::new(options),
-            answers: Default::default(),
-        };
+        let origin = Origin::new(0, &opened, options);
         let columns = opened.headings.names.iter().enumerate().map(shared).collect();
         let pattern = date_pattern(options)?;
         let periods = opened.format.and_then(|_| Periods::of(&opened.headings, options, pattern.as_ref()));

@@ -8,16 +8,18 @@ use exl_model::atlas::{Expr, Op, Statistic, Type};
 
 use super::Groups;
 use super::call::State;
-use crate::atlas::keys::KeySet;
 use crate::atlas::registers::Code;
 use crate::atlas::value::{Value, exactly};
 
-const LONGEST_LEAD: usize = 64;
+/// The states of so many tuples stay in the fastest cache from one instruction to the next.
+const LONGEST_BLOCK: usize = 256;
 
 pub struct Shortcut<'t> {
     keys: Vec<&'t Values>,
     /// For each call.
     feeds: Vec<Feed<'t>>,
+    /// Whether every call can take many tuples at once.
+    takes_blocks: bool,
 }
 
 enum Feed<'t> {
@@ -46,6 +48,28 @@ impl Words<'_> {
             Words::WholeAsReal(wholes) => known(wholes[row]).map(|whole| (whole as f64).to_bits()),
             Words::RealAsWhole(reals) => exactly(reals[row]).map(|whole| whole as u64),
         }
+    }
+
+    /// Fills a column from the row `start` on, and counts the rows before the first that has no word.
+    fn fill(self, start: usize, column: &mut [u64]) -> usize {
+        match self {
+            Words::Whole(wholes) if !wholes[start..][..column.len()].contains(&Values::NULL) => {
+                column.iter_mut().zip(&wholes[start..]).for_each(|(slot, whole)| *slot = *whole as u64);
+                column.len()
+            }
+            Words::Real(reals) => {
+                column.iter_mut().zip(&reals[start..]).for_each(|(slot, real)| *slot = real.to_bits());
+                column.len()
+            }
+            _ => column.iter_mut().zip(start..).map_while(|(slot, row)| self.at(row).map(|word| *slot = word)).count(),
+        }
+    }
+}
+
+impl Feed<'_> {
+    #[inline(always)]
+    fn value(&self, row: usize) -> Value {
+        if let Feed::Column(column) = self { Value::at(column, row) } else { Value::Int(1) }
     }
 }
 
@@ -78,82 +102,85 @@ impl Groups<'_> {
             _ => None,
         });
         let keys = self.grouping.keys.iter().map(|(key, _)| column(key)).collect::<Option<_>>()?;
-        Some(Shortcut { keys, feeds: feeds.collect::<Option<_>>()? })
+        let feeds: Vec<Feed> = feeds.collect::<Option<_>>()?;
+        let takes_blocks = feeds.iter().all(|feed| !matches!(feed, Feed::Registers(code, _) if !code.takes_blocks()));
+        Some(Shortcut { keys, feeds, takes_blocks })
     }
 
-    /// Takes rows until one needs the general way, and gives that one's number.
-    pub fn absorb(&mut self, shortcut: &Shortcut<'_>, rows: Range<usize>) -> usize {
-        let is_open = self.count > 0;
+    /// Takes rows until one needs the general way, and gives that one's number. Blocks start short, since any row may.
+    pub fn absorb(&mut self, shortcut: &Shortcut<'_>, mut rows: Range<usize>) -> usize {
+        let (mut groups, mut length) = ([0; LONGEST_BLOCK], 1);
+        loop {
+            let found = self.find_groups(shortcut, rows.start, &mut groups[..length.min(rows.len())]);
+            let taken = match &groups[..found] {
+                [] => 0,
+                groups if shortcut.takes_blocks => self.absorb_block(shortcut, rows.start, groups),
+                groups => self.absorb_one_by_one(shortcut, rows.start, groups),
+            };
+            rows.start += taken;
+            if taken < length {
+                return rows.start;
+            }
+            length = LONGEST_BLOCK.min(2 * length);
+        }
+    }
+
+    /// Finds the groups of the rows from `start`, and counts the rows before the first that opens one.
+    fn find_groups(&mut self, shortcut: &Shortcut<'_>, start: usize, groups: &mut [u32]) -> usize {
         match shortcut.keys[..] {
-            [] => self.absorb_by(shortcut, rows, |_, _| is_open.then_some(0)),
-            [Values::Whole(wholes, nulls)] if nulls.is_empty() => {
-                self.absorb_by(shortcut, rows, |keys, row| keys.find_whole(wholes[row]))
-            }
-            [column] => self.absorb_by(shortcut, rows, |keys, row| keys.find(&[Value::at(column, row)])),
+            // They are all still 0.
+            [] => groups.len() * self.count,
+            [Values::Whole(wholes, nulls)] if nulls.is_empty() => self.keys.find_wholes(&wholes[start..], groups),
             _ => {
-                let mut key = vec![];
-                self.absorb_by(shortcut, rows, |keys, row| {
-                    key.clear();
-                    key.extend(shortcut.keys.iter().map(|column| Value::at(column, row)));
-                    keys.find(&key)
-                })
+                let found = (start..).map_while(|row| {
+                    self.key.clear();
+                    self.key.extend(shortcut.keys.iter().map(|column| Value::at(column, row)));
+                    self.keys.find(&self.key)
+                });
+                groups.iter_mut().zip(found).map(|(slot, group)| *slot = group as u32).count()
             }
         }
     }
 
-    #[inline(always)]
-    fn absorb_by(
-        &mut self,
-        shortcut: &Shortcut<'_>,
-        rows: Range<usize>,
-        mut group_of: impl FnMut(&mut KeySet, usize) -> Option<usize>,
-    ) -> usize {
-        // The commonest case gets a loop in which nothing is decided per row.
-        if let ([call], [Feed::Registers(code, words)]) = (&mut self.calls[..], &shortcut.feeds[..])
-            && let State::Invoked(invocations) = &mut call.state
-            && let [words] = words[..]
-        {
-            // Groups are found some rows ahead, so that the waits for their states overlap. The lead starts at one,
-            // since an aggregate may leave this loop at every row.
-            let (mut start, mut lead, mut groups) = (rows.start, 1, [0; LONGEST_LEAD]);
-            loop {
-                let mut found = 0;
-                for group in (start..rows.end).take(lead).map_while(|row| group_of(&mut self.keys, row)) {
-                    invocations.registers.fetch(code, group);
-                    groups[found] = group;
-                    found += 1;
-                }
-                for (row, &group) in (start..).zip(&groups[..found]) {
-                    if let Err(statement) = invocations.registers.iterate(code, group, [words.at(row)].into_iter()) {
-                        invocations.resumed = Some(statement);
-                        return row;
-                    }
-                }
-                start += found;
-                if found < lead {
-                    return start;
-                }
-                lead = LONGEST_LEAD.min(lead * 2);
-            }
-        }
-        for row in rows.clone() {
-            let Some(group) = group_of(&mut self.keys, row) else { return row };
+    /// Takes the rows from `start` that are in these groups until a call cannot, and counts them.
+    fn absorb_one_by_one(&mut self, shortcut: &Shortcut<'_>, start: usize, groups: &[u32]) -> usize {
+        for (row, group) in (start..).zip(groups.iter().map(|group| *group as usize)) {
             for (position, (call, feed)) in self.calls.iter_mut().zip(&shortcut.feeds).enumerate() {
                 match (&mut call.state, feed) {
                     (State::Invoked(invocations), Feed::Registers(code, words)) => {
-                        if let Err(statement) =
-                            invocations.registers.iterate(code, group, words.iter().map(|words| words.at(row)))
-                        {
+                        let arguments = words.iter().map(|words| words.at(row));
+                        if let Err(statement) = invocations.registers.iterate(code, group, arguments) {
                             (self.served, invocations.resumed) = (position, Some(statement));
-                            return row;
+                            return row - start;
                         }
                     }
-                    (State::Totals(_, totals), Feed::Column(column)) => totals[group].add(&Value::at(column, row)),
-                    (State::Totals(_, totals), _) => totals[group].add(&Value::Int(1)),
+                    (State::Totals(_, totals), _) => totals[group].add(&feed.value(row)),
                     _ => {}
                 }
             }
         }
-        rows.end
+        groups.len()
+    }
+
+    /// Takes the rows from `start` that are in these groups, as far as every call can, and counts them.
+    fn absorb_block(&mut self, shortcut: &Shortcut<'_>, start: usize, mut groups: &[u32]) -> usize {
+        for (call, feed) in self.calls.iter_mut().zip(&shortcut.feeds) {
+            if let (State::Invoked(invocations), Feed::Registers(code, words)) = (&mut call.state, feed) {
+                let arguments = |parameter: usize, column: &mut [u64]| words[parameter].fill(start, column);
+                groups = &groups[..invocations.registers.prepare(code, groups, arguments)];
+            }
+        }
+        for (call, feed) in self.calls.iter_mut().zip(&shortcut.feeds) {
+            match (&mut call.state, feed) {
+                (State::Invoked(invocations), Feed::Registers(code, _)) => {
+                    groups = &groups[..invocations.registers.fold(code, groups)];
+                }
+                (State::Totals(_, totals), _) => {
+                    groups.iter().zip(start..).for_each(|(group, row)| totals[*group as usize].add(&feed.value(row)));
+                }
+                _ => {}
+            }
+        }
+        groups.len()
     }
 }

@@ -5,7 +5,8 @@ use exl_model::atlas::{
     Action, Body, Change, Expr, Insert, Op, Relation, Routine, Scan, Slot, Statement, TableId, Type,
 };
 
-use super::{Code, FIRST_PARAMETER, Instruction, Register, SQLCODE, Variable};
+use super::columns::Plan;
+use super::{Code, FIRST_PARAMETER, Instruction, Operation, Register, SQLCODE, Variable};
 
 /// So that a jump can name any of them.
 const INSTRUCTIONS: usize = u16::MAX as usize;
@@ -32,7 +33,8 @@ pub fn iterate(routine: &Routine) -> Option<Code> {
     let code = Code { initial: vec![0; FIRST_PARAMETER + parameters.len()], parameters, ..Code::default() };
     let mut compiler = Compiler { routine, code, scanned: vec![], keeps_sqlcode };
     routine.iterate.iter().try_for_each(|statement| compiler.statement(statement))?;
-    Some(compiler.code).filter(|code| code.instructions.len() < INSTRUCTIONS)
+    Some(Code { by_columns: Plan::of(&compiler.code), ..compiler.code })
+        .filter(|code| code.instructions.len() < INSTRUCTIONS)
 }
 
 impl Compiler<'_> {
@@ -146,7 +148,7 @@ impl Compiler<'_> {
     fn set_sqlcode(&mut self, sqlcode: u64) -> Option<()> {
         if self.keeps_sqlcode {
             let constant = self.new_register(sqlcode)?;
-            self.emit(Instruction::Copy([SQLCODE, constant]));
+            self.emit(Instruction::of_one(Operation::Copy, SQLCODE, constant));
         }
         Some(())
     }
@@ -162,7 +164,7 @@ impl Compiler<'_> {
             self.compute(value, target, self.routine.tables[self.scanned[0].0].columns[*column].ty)?;
             waiting.extend(is_needed.then_some([variable, target]));
         }
-        waiting.into_iter().for_each(|registers| _ = self.emit(Instruction::Copy(registers)));
+        waiting.into_iter().for_each(|[to, from]| _ = self.emit(Instruction::of_one(Operation::Copy, to, from)));
         Some(())
     }
 }

@@ -6,7 +6,7 @@ use exl_model::condition::Comparison;
 use exl_model::function::Binary;
 
 use super::compile::Compiler;
-use super::{Instruction, Register, SQLCODE};
+use super::{Instruction, Operation, Register, SQLCODE};
 
 impl Compiler<'_> {
     /// The register that holds the value as this type.
@@ -31,7 +31,7 @@ impl Compiler<'_> {
     pub fn compute(&mut self, expr: &Expr, target: Register, ty: Type) -> Option<()> {
         let instruction = match (&expr.op, &expr.operands[..], ty) {
             (Op::Null | Op::Int(_) | Op::Real(_) | Op::Slot(_) | Op::Sqlcode, ..) => {
-                Instruction::Copy([target, self.operand(expr, ty)?])
+                Instruction::of_one(Operation::Copy, target, self.operand(expr, ty)?)
             }
             _ if expr.ty != ty => return None,
             (Op::Arithmetic(Arithmetic::Remainder), [_, divisor], Type::Int) if !matches!(divisor.op, Op::Int(divisor) if divisor != 0) =>
@@ -40,40 +40,30 @@ impl Compiler<'_> {
             }
             (Op::Arithmetic(arithmetic), [left, right], Type::Int | Type::Real) if left.ty == ty => {
                 let registers = [target, self.operand(left, ty)?, self.operand(right, ty)?];
-                match (*arithmetic, ty) {
-                    (Arithmetic::Add, Type::Int) => Instruction::AddWhole(registers),
-                    (Arithmetic::Add, _) => Instruction::AddReal(registers),
-                    (arithmetic, Type::Int) => Instruction::Whole(arithmetic, registers),
-                    (arithmetic, _) => Instruction::Real(arithmetic, registers),
-                }
+                let operation = match (*arithmetic, ty) {
+                    (Arithmetic::Add, Type::Int) => Operation::AddWhole,
+                    (Arithmetic::Add, _) => Operation::AddReal,
+                    (arithmetic, Type::Int) => Operation::Whole(arithmetic),
+                    (arithmetic, _) => Operation::Real(arithmetic),
+                };
+                Instruction::Compute(operation, registers)
             }
-            (Op::Convert, [whole], Type::Real) => Instruction::ToReal([target, self.operand(whole, Type::Int)?]),
+            (Op::Convert, [whole], Type::Real) => {
+                Instruction::of_one(Operation::ToReal, target, self.operand(whole, Type::Int)?)
+            }
             (Op::Function(Function::Unary(unary)), [value], Type::Real) => {
-                Instruction::Unary(*unary, [target, self.operand(value, ty)?])
+                Instruction::of_one(Operation::Unary(*unary), target, self.operand(value, ty)?)
             }
-            (Op::Function(function), [left, right], Type::Real) => {
-                let binary = match function {
-                    Function::Binary(binary) => *binary,
-                    Function::Least => Binary::Least,
-                    Function::Greatest => Binary::Greatest,
+            (Op::Function(function), [left, right], _) => {
+                let operation = match (function, ty) {
+                    (Function::Binary(binary), Type::Real) => Operation::Binary(*binary),
+                    (Function::Least, Type::Real) => Operation::Binary(Binary::Least),
+                    (Function::Greatest, Type::Real) => Operation::Binary(Binary::Greatest),
+                    (Function::Least, Type::Int | Type::Timestamp) => Operation::LeastWhole,
+                    (Function::Greatest, Type::Int | Type::Timestamp) => Operation::GreatestWhole,
                     _ => return None,
                 };
-                Instruction::Binary(binary, [target, self.operand(left, ty)?, self.operand(right, ty)?])
-            }
-            (
-                Op::Function(function @ (Function::Least | Function::Greatest)),
-                [left, right],
-                Type::Int | Type::Timestamp,
-            ) => {
-                let [left, right] = [self.operand(left, ty)?, self.operand(right, ty)?];
-                let comparison = if *function == Function::Least { Comparison::Less } else { Comparison::Greater };
-                let miss = self.emit(Instruction::JumpWhole(comparison, [left, right], 0));
-                self.emit(Instruction::Copy([target, left]));
-                let end = self.emit(Instruction::Jump(0));
-                self.land([miss]);
-                self.emit(Instruction::Copy([target, right]));
-                self.land([end]);
-                return Some(());
+                Instruction::Compute(operation, [target, self.operand(left, ty)?, self.operand(right, ty)?])
             }
             (Op::Case, operands, _) => return self.case(operands, target, ty),
             _ => return None,

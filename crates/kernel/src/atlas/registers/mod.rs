@@ -3,15 +3,16 @@
 //! Registers are only a cache. They hold a group's state while its tables have one row each and no null `Int`. At a
 //! statement that they cannot finish, the state goes back to the tables, and the general evaluator goes on from there.
 
+mod columns;
 mod compile;
 mod expressions;
+mod operation;
 
-use exl_model::atlas::{Arithmetic, Program, Type};
+use exl_model::atlas::{Program, Type};
 use exl_model::condition::Comparison;
-use exl_model::function::{Binary, Unary};
 
+use self::operation::Operation;
 use super::machine::Frame;
-use super::scalars::{real_arithmetic, whole_arithmetic};
 use super::value::Value;
 
 /// Holds an `Int`, or the bits of a `Real` with NaN for null.
@@ -24,21 +25,21 @@ const IS_LOADED: usize = 0;
 const SQLCODE: Register = 1;
 const FIRST_PARAMETER: usize = 2;
 
-/// The first register of each is its result. A jump goes to an instruction unless the comparison holds.
+/// A jump goes to an instruction unless the comparison holds.
 #[derive(Clone, Copy)]
 enum Instruction {
-    AddWhole([Register; 3]),
-    AddReal([Register; 3]),
-    Whole(Arithmetic, [Register; 3]),
-    Real(Arithmetic, [Register; 3]),
-    Unary(Unary, [Register; 2]),
-    Binary(Binary, [Register; 3]),
-    ToReal([Register; 2]),
-    Copy([Register; 2]),
+    /// The result's register, then the operands'. An operation of one operand has it twice.
+    Compute(Operation, [Register; 3]),
     JumpWhole(Comparison, [Register; 2], u16),
     JumpReal(Comparison, [Register; 2], u16),
     Jump(u16),
     Leave,
+}
+
+impl Instruction {
+    fn of_one(operation: Operation, to: Register, from: Register) -> Instruction {
+        Instruction::Compute(operation, [to, from, from])
+    }
 }
 
 /// A column of a local table.
@@ -60,6 +61,8 @@ pub struct Code {
     tables: Vec<usize>,
     /// A group's registers at the start, with the constants.
     initial: Vec<u64>,
+    /// The instructions again, if they can take many tuples at once.
+    by_columns: Option<columns::Plan>,
 }
 
 fn word(value: &Value, ty: Type) -> Option<u64> {
@@ -91,39 +94,22 @@ impl Code {
         while let Some(instruction) = self.instructions.get(next) {
             let whole = |register: Register| registers[usize::from(register)] as i64;
             let real = |register: Register| f64::from_bits(registers[usize::from(register)]);
-            let checked = |real: f64| if real.is_infinite() { Err(next) } else { Ok(real.to_bits()) };
             let after = |holds: bool, otherwise: u16| if holds { next + 1 } else { otherwise.into() };
-            let (target, result) = match *instruction {
-                Instruction::AddWhole([to, left, right]) => {
-                    (to, whole(left).checked_add(whole(right)).ok_or(next)? as u64)
+            next = match *instruction {
+                Instruction::Compute(operation, [to, left, right]) => {
+                    let result = operation.apply(whole(left) as u64, whole(right) as u64);
+                    registers[usize::from(to)] = result.ok_or(next)?;
+                    next + 1
                 }
-                Instruction::AddReal([to, left, right]) => (to, checked(real(left) + real(right))?),
-                Instruction::Whole(arithmetic, [to, left, right]) => {
-                    (to, whole_arithmetic(arithmetic, whole(left), whole(right)).ok_or(next)? as u64)
-                }
-                Instruction::Real(arithmetic, [to, left, right]) => {
-                    (to, checked(real_arithmetic(arithmetic, real(left), real(right)))?)
-                }
-                Instruction::Unary(unary, [to, from]) => (to, unary.apply(real(from)).to_bits()),
-                Instruction::Binary(binary, [to, left, right]) => (to, binary.apply(real(left), real(right)).to_bits()),
-                Instruction::ToReal([to, from]) => (to, (whole(from) as f64).to_bits()),
-                Instruction::Copy([to, from]) => (to, whole(from) as u64),
                 Instruction::JumpWhole(comparison, [left, right], to) => {
-                    next = after(comparison.holds(whole(left).cmp(&whole(right))), to);
-                    continue;
+                    after(comparison.holds(whole(left).cmp(&whole(right))), to)
                 }
                 Instruction::JumpReal(comparison, [left, right], to) => {
-                    next = after(real(left).partial_cmp(&real(right)).is_some_and(|order| comparison.holds(order)), to);
-                    continue;
+                    after(real(left).partial_cmp(&real(right)).is_some_and(|order| comparison.holds(order)), to)
                 }
-                Instruction::Jump(to) => {
-                    next = to.into();
-                    continue;
-                }
+                Instruction::Jump(to) => to.into(),
                 Instruction::Leave => return Err(next),
             };
-            registers[usize::from(target)] = result;
-            next += 1;
         }
         Ok(())
     }
@@ -135,15 +121,11 @@ impl Code {
 pub struct Registers {
     words: Vec<u64>,
     groups: usize,
+    /// For each register that holds no state, its contents at each tuple of a block.
+    columns: Vec<Vec<u64>>,
 }
 
 impl Registers {
-    /// Brings a group's registers into the processor's cache.
-    #[inline(always)]
-    pub fn fetch(&self, code: &Code, group: usize) {
-        std::hint::black_box(self.words.get(group * code.initial.len()).copied());
-    }
-
     /// Runs `ITERATE` on a tuple. The error is the statement from which the general evaluator must go on.
     #[inline(always)]
     pub fn iterate(

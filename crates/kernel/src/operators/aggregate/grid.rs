@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use multiversion::multiversion;
+
 pub struct Grid<T> {
     /// The last one varies fastest.
     spans: Vec<Range<i64>>,
@@ -49,13 +51,26 @@ impl<T: Copy> Grid<T> {
         self.spans.iter().zip(coordinates).fold(0, step)
     }
 
-    /// Takes `positions`, which start as zeros, one axis further, to these coordinates on it.
-    #[inline]
-    pub fn advance(&self, axis: usize, coordinates: impl Iterator<Item = i64>, positions: &mut [usize]) {
-        let (start, length) = (self.spans[axis].start, length(&self.spans[axis]));
-        for (position, coordinate) in positions.iter_mut().zip(coordinates) {
-            *position = *position * length + (coordinate - start) as usize;
+    /// Takes `positions`, which start as zeros, one axis further, to these coordinates on it without their last `shift`
+    /// bits.
+    pub fn advance(&self, axis: usize, coordinates: &[i64], shift: u32, positions: &mut [usize]) {
+        advance(&self.spans[axis], coordinates, shift, positions);
+    }
+
+    /// Changes the cell at each position by its item, in order.
+    #[inline(always)]
+    pub fn update<I>(&mut self, positions: &[usize], items: &[I], mut change: impl FnMut(T, &I) -> T) {
+        let Some(&(mut current)) = positions.first() else { return };
+        // In a sorted file neighbours have the same cell, and each would wait for it to come back from memory.
+        let mut cell = self.cells[current];
+        for (&position, item) in positions.iter().zip(items) {
+            if position != current {
+                self.cells[current] = cell;
+                (current, cell) = (position, self.cells[position]);
+            }
+            cell = change(cell, item);
         }
+        self.cells[current] = cell;
     }
 
     pub fn coordinates(&self, mut position: usize) -> Vec<i64> {
@@ -65,6 +80,14 @@ impl<T: Copy> Grid<T> {
             position /= length(span);
         }
         coordinates
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+fn advance(span: &Range<i64>, coordinates: &[i64], shift: u32, positions: &mut [usize]) {
+    let (start, length) = (span.start, length(span));
+    for (position, coordinate) in positions.iter_mut().zip(coordinates) {
+        *position = *position * length + ((coordinate >> shift) - start) as usize;
     }
 }
 

@@ -184,7 +184,10 @@ impl Job<'_> {
         });
         let range = |(column, dimension): (&Vec<i64>, &Dimension)| match dimension.ty {
             DimType::Text => Some(0..0),
-            _ => Some(*column.iter().min()?..column.iter().max()?.checked_add(1)?),
+            _ => {
+                let (least, greatest) = blocks::extremes(column);
+                Some(least..greatest.checked_add(1)?)
+            }
         };
         let ranges = batch.keys.iter().zip(&*self.layout.source).map(range).collect::<Option<_>>()?;
         Some(Part { rolled: rolled.collect(), ranges, batch: batch.clone() })
@@ -207,25 +210,22 @@ impl Job<'_> {
 
         let mut repeats = 0;
         for rows in blocks::ranges(0..values.len(), BLOCK) {
-            let of = |column: usize| keys[column][rows.clone()].iter().copied();
+            let of = |column: usize| &keys[column][rows.clone()];
             let positions = &mut [0; BLOCK][..rows.len()];
-            others.iter().enumerate().for_each(|(axis, &column)| folded.seen.advance(axis, of(column), positions));
-            folded.seen.advance(others.len(), of(last).map(|number| number >> 6), positions);
-            for (&position, number) in positions.iter().zip(of(last)) {
-                let (word, bit) = (&mut folded.seen.cells[position], 1 << (number & 63));
-                repeats |= *word & bit;
-                *word |= bit;
-            }
+            others.iter().enumerate().for_each(|(axis, &column)| folded.seen.advance(axis, of(column), 0, positions));
+            folded.seen.advance(others.len(), of(last), 6, positions);
+            let mark = |word: u64, number: &i64| {
+                repeats |= word & 1 << (number & 63);
+                word | 1 << (number & 63)
+            };
+            folded.seen.update(positions, of(last), mark);
 
             positions.fill(0);
             for (axis, (column, roll_up)) in groups.iter().enumerate() {
                 let coordinates = if roll_up.is_some() { &rolled[axis] } else { &keys[*column] };
-                folded.states.advance(axis, coordinates[rows.clone()].iter().copied(), positions);
+                folded.states.advance(axis, &coordinates[rows.clone()], 0, positions);
             }
-            for (&position, &value) in positions.iter().zip(&values[rows.clone()]) {
-                let state = &mut folded.states.cells[position];
-                *state = add(*state, value);
-            }
+            folded.states.update(positions, &values[rows.clone()], |state, value| add(state, *value));
         }
         folded.rows += values.len();
         (repeats == 0).then_some(())

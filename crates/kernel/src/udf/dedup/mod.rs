@@ -6,13 +6,12 @@ mod pairs;
 mod tests;
 mod tokens;
 
-use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use bumpalo::Bump;
 use exl_model::report::grouped;
 use exl_model::udf::Dedup;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::pairs::{Collector, Index};
 use self::tokens::Lists;
@@ -43,20 +42,15 @@ struct Classes {
 impl Classes {
     fn new(dedup: &Dedup, texts: &[&str]) -> Classes {
         let (sets, tokens) = tokens::ordered_sets(texts, dedup.tokens);
+        let mut firsts = FxHashMap::with_capacity_and_hasher(texts.len(), FxBuildHasher);
         let keyed = (0..texts.len() as u32).map(|record| (sets.get(record), record)).filter(|(set, _)| !set.is_empty());
-        let key = |set: &[u32]| (set.len() as u64) << 32 | FxBuildHasher.hash_one(set) >> 32;
-        let mut order: Vec<(u64, u32)> = keyed.map(|(set, record)| (key(set), record)).collect();
-        order.sort_unstable();
-        let mut classes = Classes { sets: Lists::default(), records: Lists::default(), tokens };
-        let mut members = Vec::new();
-        for alike in order.chunk_by_mut(|one, next| one.0 == next.0) {
-            alike.sort_by_key(|(_, record)| sets.get(*record));
-            for class in alike.chunk_by(|one, next| sets.get(one.1) == sets.get(next.1)) {
-                members.clear();
-                members.extend(class.iter().map(|(_, record)| *record));
-                classes.sets.push(sets.get(members[0]));
-                classes.records.push(&members);
-            }
+        let mut order: Vec<((u32, u32), u32)> =
+            keyed.map(|(set, record)| ((set.len() as u32, *firsts.entry(set).or_insert(record)), record)).collect();
+        order.sort_by_key(|&((size, first), _)| u64::from(size) << 32 | u64::from(first));
+        let mut classes = Classes { sets: sets.empty_like(), records: Lists::default(), tokens };
+        for class in order.chunk_by(|one, next| one.0 == next.0) {
+            classes.sets.push(sets.get(class[0].1).iter().copied());
+            classes.records.push(class.iter().map(|(_, record)| *record));
         }
         classes
     }

@@ -1,6 +1,9 @@
 //! Pair generation. Two similar sets share one of their few rarest tokens, so only those are indexed and looked up.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use multiversion::multiversion;
 
 use super::side_by_side;
 use super::tokens::Lists;
@@ -36,10 +39,10 @@ pub struct Index<'s> {
     first_of_size: Vec<u32>,
 }
 
-/// The least whole number that reaches a bound. Rounding errors make it smaller, which only lets more candidates pass.
+/// The least whole number that reaches a positive bound. Rounding errors make it smaller, which only lets more candidates pass.
 #[inline]
 fn at_least(bound: f64) -> usize {
-    (bound * (1.0 - 1e-12)).ceil() as usize
+    (bound * (1.0 - 1e-12)) as usize + 1
 }
 
 /// Two sets differ in at least as many tokens as their signatures do in bits.
@@ -51,9 +54,8 @@ impl<'s> Index<'s> {
     /// The sets are not empty, and come by rising size.
     pub fn new(sets: &'s Lists, tokens: usize, threshold: f64) -> Index<'s> {
         // A set is only looked up by those that are no smaller, which must share more of it.
-        let indexed = |set: &'s [u32]| {
-            &set[..=set.len() - at_least(2.0 * threshold / (1.0 + threshold) * set.len() as f64).max(1)]
-        };
+        let indexed =
+            |set: &'s [u32]| &set[..=set.len() - at_least(2.0 * threshold / (1.0 + threshold) * set.len() as f64)];
         let all = || (0..sets.len() as u32).map(|position| (position, sets.get(position)));
         let mut starts = vec![0; tokens + 1];
         all().flat_map(|(_, set)| indexed(set)).for_each(|token| starts[*token as usize + 1] += 1);
@@ -81,8 +83,8 @@ impl<'s> Index<'s> {
                 && start < self.sets.len()
                 && !is_stopped.load(Ordering::Relaxed)
             {
-                let mut task = start as u32..self.sets.len().min(start + TASK) as u32;
-                if !task.all(|set| self.look_up(set, &mut last_seen_by, &mut collector)) {
+                let task = start as u32..self.sets.len().min(start + TASK) as u32;
+                if !look_up_all(self, task, &mut last_seen_by, &mut collector) {
                     is_stopped.store(true, Ordering::Relaxed);
                 }
             }
@@ -94,9 +96,10 @@ impl<'s> Index<'s> {
     }
 
     /// Finds the earlier sets that are similar to this one.
+    #[inline(always)]
     fn look_up(&self, position: u32, last_seen_by: &mut [u32], collector: &mut impl Collector) -> bool {
         let (set, threshold) = (self.sets.get(position), self.threshold);
-        let least_shared = at_least(threshold * set.len() as f64).max(1);
+        let least_shared = at_least(threshold * set.len() as f64);
         let first_candidate = self.first_of_size[least_shared];
         // They differ in at most this many tokens, whatever the size of the other.
         let most_different = (2.0 * set.len() as f64 * (1.0 - threshold) / (1.0 + threshold) + 1e-6) as usize;
@@ -124,6 +127,16 @@ impl<'s> Index<'s> {
         }
         true
     }
+}
+
+#[multiversion(targets("x86_64+popcnt"))]
+fn look_up_all<C: Collector>(index: &Index, sets: Range<u32>, last_seen_by: &mut [u32], collector: &mut C) -> bool {
+    for set in sets {
+        if !index.look_up(set, last_seen_by, collector) {
+            return false;
+        }
+    }
+    true
 }
 
 /// The number of tokens in both, or 0 as soon as it cannot reach `needed`.

@@ -1,7 +1,7 @@
 //! Finds where records end without parsing them. The answers are exact for valid JSON. In broken JSON they may be
 //! wrong, and parsing the block then finds the fault.
 
-use wide::u8x16;
+use crate::bits::{positions, running_parity};
 
 /// The last line end that lies between two top-level values. No string holds a line end, and inside an array or an
 /// object one of `,:[]{}` always stands beside it, so its neighbours tell.
@@ -36,9 +36,8 @@ pub fn by_brackets(bytes: &[u8]) -> Boundary {
     padded[..rest.len()].copy_from_slice(rest);
     for (index, chunk) in chunks.iter().chain([&padded]).enumerate() {
         let outside = !strings.inside(chunk);
-        // `[` and `{` differ in one bit, as `]` and `}` do.
-        let opening = mask(chunk, 0x20, b'{') & outside;
-        let mut brackets = opening | (mask(chunk, 0x20, b'}') & outside);
+        let opening = positions(chunk, *b"[{") & outside;
+        let mut brackets = opening | (positions(chunk, *b"]}") & outside);
         let mut after_brackets = u64::MAX;
         while brackets != 0 {
             let bit = brackets.trailing_zeros() as usize;
@@ -53,22 +52,13 @@ pub fn by_brackets(bytes: &[u8]) -> Boundary {
             brackets &= brackets - 1;
         }
         if depth == 0
-            && let Some(bit) = (mask(chunk, 0, b',') & outside & after_brackets).checked_ilog2()
+            && let Some(bit) = (positions(chunk, [b',']) & outside & after_brackets).checked_ilog2()
             && index * 64 + bit as usize > 0
         {
             last = Boundary::AfterValue(index * 64 + bit as usize);
         }
     }
     last
-}
-
-/// One bit for each byte that equals `wanted` once the bits of `ignored` are set in it.
-#[inline(always)]
-fn mask(chunk: &[u8; 64], ignored: u8, wanted: u8) -> u64 {
-    chunk.as_chunks::<16>().0.iter().enumerate().fold(0, |bits, (index, lane)| {
-        let equal = (u8x16::from_array(*lane) | u8x16::splat(ignored)).simd_eq(u8x16::splat(wanted));
-        bits | u64::from(equal.to_bitmask()) << (16 * index)
-    })
 }
 
 /// What one chunk leaves for the next.
@@ -83,15 +73,15 @@ impl Strings {
     #[inline(always)]
     fn inside(&mut self, chunk: &[u8; 64]) -> u64 {
         let mut escaped = u64::from(std::mem::take(&mut self.is_escaped));
-        let mut backslashes = mask(chunk, 0, b'\\') & !escaped;
+        let mut backslashes = positions(chunk, [b'\\']) & !escaped;
         while backslashes != 0 {
             let first = backslashes & backslashes.wrapping_neg();
             escaped |= first << 1;
             self.is_escaped = first == 1 << 63;
             backslashes &= !(first | first << 1);
         }
-        let quotes = mask(chunk, 0, b'"') & !escaped;
-        let after_odd_quotes = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ bits << shift);
+        let quotes = positions(chunk, [b'"']) & !escaped;
+        let after_odd_quotes = running_parity(quotes);
         let inside = if self.is_inside { !after_odd_quotes } else { after_odd_quotes };
         self.is_inside = inside >> 63 == 1;
         inside

@@ -19,6 +19,40 @@ impl<'a> RawText<'a> {
     }
 }
 
+/// A key with its quotes and its colon, as nearly every file writes it. Records mostly list their fields in one order,
+/// so a reader can guess the next key, and checking a guess is quicker than reading.
+#[derive(Clone, Debug)]
+pub struct WrittenKey {
+    bytes: Vec<u8>,
+    /// The first bytes as a number, and the bits of it that they take.
+    head: u128,
+    mask: u128,
+}
+
+impl WrittenKey {
+    const HEAD: usize = size_of::<u128>();
+
+    pub fn new(key: &str) -> WrittenKey {
+        let mut bytes = Vec::new();
+        write_text(key, &mut bytes);
+        bytes.push(b':');
+        let head = u128::from_le_bytes(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)));
+        WrittenKey { head, mask: u128::MAX >> (8 * Self::HEAD.saturating_sub(bytes.len())), bytes }
+    }
+
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// It may miss a key at the very end of the text.
+    #[inline(always)]
+    pub(super) fn starts(&self, text: &[u8]) -> bool {
+        text.first_chunk().is_some_and(|head| u128::from_le_bytes(*head) & self.mask == self.head)
+            && (self.len() <= Self::HEAD || text.starts_with(&self.bytes))
+    }
+}
+
 fn unescape(mut rest: &str) -> String {
     let mut text = String::with_capacity(rest.len());
     while let Some(backslash) = rest.find('\\') {

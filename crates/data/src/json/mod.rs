@@ -13,7 +13,7 @@ pub use block::{Block, Records};
 pub use cursor::{Broken, Cursor, Kind};
 pub use frames::Frames;
 pub use number::Number;
-pub use text::{RawText, write_text};
+pub use text::{RawText, WrittenKey, write_text};
 
 /// Levels of arrays and objects in one record.
 pub const NESTING: usize = 512;

@@ -4,8 +4,6 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::Result;
-
 /// A hash table with linear probing, kept so empty that the first slot nearly always answers.
 pub struct Memo {
     /// Positions in `entries`. The entry at 0 marks a free slot, and matches nothing.
@@ -79,7 +77,7 @@ impl Memo {
     }
 
     #[inline(always)]
-    pub fn get_or(&mut self, text: &str, read: impl FnOnce() -> Result<i32>) -> Result<i32> {
+    pub fn get_or<E>(&mut self, text: &str, read: impl FnOnce() -> Result<i32, E>) -> Result<i32, E> {
         let print = Fingerprint::of(text.as_bytes());
         let mut slot = print.hash();
         loop {
@@ -92,15 +90,14 @@ impl Memo {
                 return Ok(entry.value);
             }
             if position == 0 {
-                return self.add(slot, text, print, read);
+                return read().inspect(|value| self.add(slot, text, print, *value));
             }
             slot += 1;
         }
     }
 
     #[inline(never)]
-    fn add(&mut self, slot: usize, text: &str, print: Fingerprint, read: impl FnOnce() -> Result<i32>) -> Result<i32> {
-        let value = read()?;
+    fn add(&mut self, slot: usize, text: &str, print: Fingerprint, value: i32) {
         self.slots[slot] = self.entries.len() as u32;
         self.entries.push(Entry { print, long: self.long.len() as u32, value });
         if text.len() > SHORT {
@@ -111,7 +108,6 @@ impl Memo {
         if slots_per_entry * self.entries.len() > self.slots.len() {
             self.grow();
         }
-        Ok(value)
     }
 
     fn grow(&mut self) {
@@ -140,7 +136,7 @@ mod tests {
         let mut memo = Memo::default();
         for fallback in [None, Some(-1)] {
             for (position, text) in (0..).zip(&texts) {
-                assert_eq!(memo.get_or(text, || Ok(fallback.unwrap_or(position))), Ok(position));
+                assert_eq!(memo.get_or(text, || Ok::<_, ()>(fallback.unwrap_or(position))), Ok(position));
             }
         }
     }

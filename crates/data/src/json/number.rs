@@ -1,6 +1,7 @@
 //! JSON's numbers.
 
 use super::{Broken, Cursor};
+use crate::spelling::number::{EXACT_DIGITS, POWERS_OF_TEN};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number<'a> {
@@ -9,11 +10,6 @@ pub enum Number<'a> {
     /// An integer past 64 bits, or a number past the largest double, as it was written.
     Huge(&'a str),
 }
-
-/// Up to this many digits make an integer that a double holds exactly, and so does each of `POWERS_OF_TEN`. Dividing
-/// one by the other is then correctly rounded.
-const EXACT_DIGITS: usize = 15;
-const POWERS_OF_TEN: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 impl<'a> Cursor<'a> {
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! A pull parser. It checks everything that it passes, read or skipped, and allocates nothing.
 
 use super::NESTING;
-use super::text::{RawText, plain_run};
+use super::text::{RawText, WrittenKey, plain_run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -202,6 +202,15 @@ impl<'a> Cursor<'a> {
         self.at += 1;
         self.depth -= 1;
         Ok(false)
+    }
+
+    /// Passes a key and its colon, if they are next and written exactly so.
+    #[inline(always)]
+    pub fn take_key(&mut self, key: &WrittenKey) -> bool {
+        self.token();
+        let is_next = key.starts(&self.text.as_bytes()[self.at..]);
+        self.at += if is_next { key.len() } else { 0 };
+        is_next
     }
 
     /// Reads a key and its colon.
