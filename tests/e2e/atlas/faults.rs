@@ -91,3 +91,10 @@ fn sources_must_be_bound_once() {
     assert!(refusal(&["--source", "onne=-"]).contains("did you mean `one`?"));
     assert!(refusal(&["--source", "ONE=-", "--source", "b=-"]).contains("another table does"));
 }
+
+#[test]
+fn a_fault_after_a_filter_and_a_join_names_both_rows() {
+    let program = "TABLE t(v Int) SOURCE 'in.csv'; TABLE u(v Int) SOURCE 'in.csv';
+        SELECT sum(u.v * 4611686018427387904) FROM t JOIN u ON u.v = t.v - 1 WHERE t.v > 1";
+    assert_fault(program, "v\n0\n1\n2\n3\n", &["in.csv, line 5, with in.csv, line 4: overflow"]);
+}

@@ -2,6 +2,7 @@
 
 mod aggregates;
 mod callable;
+mod columns;
 mod faults;
 mod registers;
 mod sources;

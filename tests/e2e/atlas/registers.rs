@@ -129,3 +129,47 @@ fn a_lone_aggregate_leaves_the_registers_for_a_null_and_an_early_row() {
     let data = "k,v\n1,1\n2,5\n1,2\n1,\n2,5\n1,4\n2,1\n";
     assert_eq!(super::results(program, &[("t.csv", data)]), ["2,10 1,7 2,11"]);
 }
+
+#[test]
+fn accumulators_without_conditions_agree_with_the_general_evaluator() {
+    let mut random = Rng::with_seed(5);
+    let line = |_| {
+        let is_null = random.u8(..200) == 0;
+        format!(
+            "{},{},{}\n",
+            random.u8(..5),
+            if is_null { String::new() } else { random.i32(-9..99).to_string() },
+            random.f64()
+        )
+    };
+    let data = format!("k,i,r\n{}", (0..2000).map(line).collect::<String>());
+    let mut program = "TABLE t(k Int, i Int, r Real) SOURCE 't.csv';".to_owned();
+    let updates = [
+        "a = a + i, x = x + r * r",
+        "a = greatest(a, i), x = least(r, x)",
+        "a = i - a, x = r - x",
+        "a = i * 2, x = x * (r + 0.5)",
+        "a = a + 1, x = x + a",
+    ];
+    for (case, update) in updates.iter().enumerate() {
+        let body = format!(
+            "(a Int, x Real) {{
+                TABLE s(a Int, x Real) AS VALUES (1, 2);
+                ITERATE: {{ UPDATE s SET {update}; }}
+                TERMINATE: {{ INSERT INTO RETURN SELECT a + i, x + r FROM s; }}
+            }}"
+        );
+        program += &format!(
+            "AGGREGATE quick{case}(i Int, r Real): {body} AGGREGATE slow{case}(i Int, r Real, z Text): {body}"
+        );
+        for rows in ["", "WHERE i IS NOT NULL"] {
+            program += &format!(
+                "SELECT k, quick{case}(i, r), sum(i) FROM t {rows} GROUP BY k;
+                 SELECT k, slow{case}(i, r, ''), sum(i) FROM t {rows} GROUP BY k;"
+            );
+        }
+    }
+    let found = tables(&program, &[("t.csv", &data)]);
+    assert_eq!(found.len(), 4 * updates.len());
+    found.chunks(2).for_each(|pair| assert_eq!(pair[0], pair[1]));
+}

@@ -64,3 +64,9 @@ fn checking_finds_missing_files_and_columns() {
         found.iter().map(|error| format!("{}:{} {}", error["line"], error["column"], error["code"])).collect();
     assert_eq!(found, [r#"1:9 "unknown-column""#, r#"3:23 "missing-source""#]);
 }
+
+#[test]
+fn a_marker_is_missing_in_a_column_of_any_type() {
+    let program = "TABLE t(i Int, r Real, s Text) SOURCE 'a.csv' WITH (missing = \"-99\"); SELECT count(i), count(r), count(s) FROM t";
+    assert_eq!(results(program, &[("a.csv", "i,r,s\n-99,-99,-99\n1,1,1\n")]), ["1,1,1"]);
+}

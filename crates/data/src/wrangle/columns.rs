@@ -13,7 +13,7 @@ use crate::formats::{Chunk, Grid, Opened, Scratch};
 use crate::read::date_pattern;
 use crate::read::doubt::Doubt;
 use crate::spelling::number::{self, Mark};
-use crate::{Cell, DataFile, Error, Format, Progress, Result, parallel};
+use crate::{Cell, DataFile, Error, Format, Progress, Result, Rows, parallel};
 
 pub struct Column {
     pub name: Name,

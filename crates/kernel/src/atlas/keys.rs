@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use exl_data::atlas::Values;
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
@@ -14,6 +15,8 @@ pub struct KeySet {
     width: usize,
     numbers: HashTable<u32>,
     dense: Dense,
+    /// The numbers of keys of one text, by its lasting code.
+    by_code: Vec<u32>,
 }
 
 const UNKNOWN: u32 = u32::MAX;
@@ -44,6 +47,33 @@ pub fn hash<'v>(key: impl IntoIterator<Item = &'v Value>) -> u64 {
     hasher.finish()
 }
 
+#[inline(always)]
+fn find(table: &HashTable<u32>, cells: &[Value], key: &[Value]) -> Option<u32> {
+    let is_it = |number: &u32| key.iter().zip(&cells[*number as usize * key.len()..]).all(|(one, other)| one == other);
+    table.find(hash(key), is_it).copied()
+}
+
+/// Fills `numbers` from these places of `known`, and else by a search for the row. It stops where the search fails.
+#[inline(always)]
+fn recall(
+    known: &mut [u32],
+    places: impl Iterator<Item = usize>,
+    numbers: &mut [u32],
+    search: impl Fn(usize) -> Option<u32>,
+) -> usize {
+    for (row, (number, place)) in numbers.iter_mut().zip(places).enumerate() {
+        *number = match known.get_mut(place) {
+            Some(known) if *known != UNKNOWN => *known,
+            slot => {
+                let Some(found) = search(row) else { return row };
+                slot.into_iter().for_each(|slot| *slot = found);
+                found
+            }
+        };
+    }
+    numbers.len()
+}
+
 impl KeySet {
     pub fn len(&self) -> usize {
         self.numbers.len()
@@ -59,37 +89,37 @@ impl KeySet {
 
     #[inline(always)]
     pub fn find(&self, key: &[Value]) -> Option<usize> {
-        let is_it =
-            |number: &u32| key.iter().zip(&self.cells[*number as usize * key.len()..]).all(|(one, other)| one == other);
-        self.numbers.find(hash(key), is_it).map(|number| *number as usize)
+        find(&self.numbers, &self.cells, key).map(|number| number as usize)
     }
 
-    /// Like `find` for keys of one `Int`, and counts those before the first that is new. Such keys are mostly near each
-    /// other, and then need no hashing.
-    pub fn find_wholes(&mut self, wholes: &[i64], numbers: &mut [u32]) -> usize {
-        if self.len() > 2 * self.dense.keys_at_start {
-            self.dense = Dense::over(&self.cells);
-        }
-        let (least, mut dense) = (self.dense.least, std::mem::take(&mut self.dense.numbers));
-        let mut count = 0;
-        for (whole, number) in wholes.iter().zip(numbers) {
-            *number = match dense.get_mut(whole.wrapping_sub(least) as usize) {
-                Some(known) if *known != UNKNOWN => *known,
-                slot => {
-                    let Some(found) = self.find_whole(*whole) else { break };
-                    slot.into_iter().for_each(|slot| *slot = found);
-                    found
+    /// Finds the numbers of the rows from `start`, and counts the rows before the first that has none. All calls must
+    /// give the same columns of one source.
+    pub fn find_all(&mut self, columns: &[&Values], start: usize, numbers: &mut [u32]) -> usize {
+        let KeySet { cells, numbers: table, dense, by_code, .. } = self;
+        match columns {
+            // Such keys are mostly near each other.
+            [column @ Values::Whole(wholes, least)] if least.is_empty() => {
+                if table.len() > 2 * dense.keys_at_start {
+                    *dense = Dense::over(cells);
                 }
-            };
-            count += 1;
+                let places = wholes[start..].iter().map(|whole| whole.wrapping_sub(dense.least) as usize);
+                recall(&mut dense.numbers, places, numbers, |row| find(table, cells, &[Value::at(column, start + row)]))
+            }
+            [column @ Values::Text(texts)] if texts.is_lasting => {
+                by_code.resize(by_code.len().max(texts.labels.len()), UNKNOWN);
+                let places = texts.codes[start..].iter().map(|code| *code as usize);
+                recall(by_code, places, numbers, |row| find(table, cells, &[Value::at(column, start + row)]))
+            }
+            _ => {
+                let mut key = Vec::with_capacity(columns.len());
+                let found = (start..).map_while(|row| {
+                    key.clear();
+                    key.extend(columns.iter().map(|column| Value::at(column, row)));
+                    find(table, cells, &key)
+                });
+                numbers.iter_mut().zip(found).map(|(slot, number)| *slot = number).count()
+            }
         }
-        self.dense.numbers = dense;
-        count
-    }
-
-    #[inline(never)]
-    fn find_whole(&self, whole: i64) -> Option<u32> {
-        self.find(&[Value::Int(whole)]).map(|number| number as u32)
     }
 
     /// The key's number, and whether it is new.

@@ -2,6 +2,7 @@
 //! reaches its caller at once. An `ITERATE` block that only works on one-row tables runs as register code.
 
 mod aggregates;
+mod batch;
 mod callable;
 mod evaluate;
 mod fault;

@@ -4,12 +4,12 @@ use exl_data::atlas::Tuples;
 use exl_model::atlas::{Body, Expr, Query, Relation, Select, SetOperator, Slot, TableId};
 
 use super::aggregates::{Clocks, Groups};
+use super::batch::{Batch, Lookup};
 use super::fault::{Outcome, caught};
 use super::keys::KeySet;
 use super::machine::{Frame, Machine, Sink, deeper};
 use super::store::Store;
 use super::tail::Tail;
-use super::value::Value;
 
 /// A `SELECT` under way.
 pub struct Run<'q> {
@@ -19,6 +19,8 @@ pub struct Run<'q> {
     is_open: bool,
     clocks: Clocks,
     kept: Vec<Option<Store>>,
+    /// For each of the other tables, once a batch has come to it, whether it can be joined by columns.
+    lookups: Vec<Option<Lookup<'q>>>,
     groups: Option<Groups<'q>>,
     pub tail: Tail<'q>,
 }
@@ -108,6 +110,7 @@ impl<'q> Run<'q> {
             is_open: !tail.is_full() && machine.all_hold(frame, &select.guard)?,
             clocks: Clocks::default(),
             kept: select.from.iter().skip(1).map(|_| None).collect(),
+            lookups: vec![],
             groups: select.grouping.as_ref().map(|grouping| Groups::new(machine, select, grouping)),
             tail,
         })
@@ -139,20 +142,59 @@ impl<'q> Run<'q> {
         tuples: &Tuples,
         sink: Sink<'_>,
     ) -> Outcome {
-        let first = self.select.from[0].scan.first;
-        let shortcut = self.groups.as_ref().and_then(|groups| groups.shortcut(machine.codes, tuples));
+        let Some(mut batch) = self.joined(machine, tuples)? else {
+            let batch = Batch::new(tuples, self.select.from[0].scan.first);
+            return (0..batch.len).try_for_each(|row| {
+                batch.load(frame, row);
+                self.feed(machine, frame, sink).map_err(|stop| stop.reading(|| tuples.places.of(row)))
+            });
+        };
+        let Run { select, first, lookups, groups, tail, .. } = self;
+        let mut emit = |machine: &mut Machine<'_>, frame: &mut Frame| emit(machine, frame, select, *first, tail, sink);
+        batch.compute(groups.iter().flat_map(Groups::inputs));
+        let shortcut = groups.as_ref().and_then(|groups| groups.shortcut(machine.codes, &batch));
         let mut row = 0;
         loop {
-            if let (Some(groups), Some(shortcut)) = (&mut self.groups, &shortcut) {
-                row = groups.absorb(shortcut, row..tuples.len);
+            if let (Some(groups), Some(shortcut)) = (&mut *groups, &shortcut) {
+                row = groups.absorb(shortcut, row..batch.len);
             }
-            if row == tuples.len {
+            if row == batch.len {
                 return Ok(());
             }
-            tuples.columns.iter().for_each(|(column, values)| frame.slots[first + column] = Value::at(values, row));
-            self.feed(machine, frame, sink).map_err(|stop| stop.reading(|| tuples.places.of(row)))?;
+            batch.load(frame, row);
+            let outcome = match groups {
+                Some(groups) => groups.push(machine, frame, None, &mut emit),
+                None => emit(machine, frame),
+            };
+            if let Err(stop) = outcome {
+                batch.load(frame, row);
+                let joined = lookups.iter().flatten().last().and_then(|lookup| lookup.place(machine, frame));
+                let places = joined.into_iter().chain([tuples.places.of(batch.origin(row))]);
+                return Err(places.fold(stop, |stop, place| stop.reading(|| place)));
+            }
             row += 1;
         }
+    }
+
+    /// The rows that `FROM` and `WHERE` make of these tuples, if they can be found by columns.
+    fn joined<'t>(&mut self, machine: &mut Machine<'_>, tuples: &'t Tuples) -> Outcome<Option<Batch<'t>>> {
+        let scan = &self.select.from[0].scan;
+        let mut batch = Batch::new(tuples, scan.first);
+        if self.select.window.is_some() || batch.filter(&scan.filters).is_none() {
+            return Ok(None);
+        }
+        for (position, join) in self.select.from[1..].iter().enumerate() {
+            if batch.len == 0 {
+                break;
+            }
+            if position == self.lookups.len() {
+                self.lookups.push(Lookup::new(machine, join)?);
+            }
+            if self.lookups[position].as_mut().and_then(|lookup| lookup.join(&mut batch)).is_none() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(batch))
     }
 
     /// Takes a row of the first table, which is in the frame.

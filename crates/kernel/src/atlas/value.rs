@@ -11,7 +11,9 @@ use exl_model::atlas::Type;
 use crate::wrangle::casts::truncated;
 
 /// Its equality and order are those of grouping: an `Int` may equal a `Real`, and nulls are equal and come last.
+/// The tag takes a whole word, for the same reason as that of [`exl_data::Cell`].
 #[derive(Clone, Debug, Default)]
+#[repr(u64)]
 pub enum Value {
     #[default]
     Null,
@@ -43,12 +45,12 @@ impl Value {
     #[inline(always)]
     pub fn at(column: &Values, row: usize) -> Value {
         match column {
-            Values::Whole(wholes, nulls) => match wholes[row] {
-                Values::NULL if nulls.binary_search(&row).is_ok() => Value::Null,
+            Values::Whole(wholes, least) => match wholes[row] {
+                Values::NULL if least.binary_search(&row).is_err() => Value::Null,
                 whole => Value::Int(whole),
             },
             Values::Real(reals) => Value::real(reals[row]),
-            Values::Text(texts) => texts[row].clone().map_or(Value::Null, Value::Text),
+            Values::Text(texts) => texts.at(row).cloned().map_or(Value::Null, Value::Text),
         }
     }
 

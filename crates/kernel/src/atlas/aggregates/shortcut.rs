@@ -1,13 +1,15 @@
-//! Takes a source's columns straight to the aggregates, for a query that does nothing else to them. A tuple that opens a
-//! group, returns a row or is otherwise unusual is left to the general way.
+//! Takes a batch's columns straight to the aggregates. A tuple that opens a group, returns a row or is otherwise unusual
+//! is left to the general way.
 
 use std::ops::Range;
 
-use exl_data::atlas::{Tuples, Values};
-use exl_model::atlas::{Expr, Op, Statistic, Type};
+use exl_data::atlas::Values;
+use exl_model::atlas::{Expr, Op, Type};
 
 use super::Groups;
 use super::call::State;
+use super::total::Total;
+use crate::atlas::batch::Batch;
 use crate::atlas::registers::Code;
 use crate::atlas::value::{Value, exactly};
 
@@ -23,8 +25,6 @@ pub struct Shortcut<'t> {
 }
 
 enum Feed<'t> {
-    /// For `count(*)`.
-    Rows,
     Column(&'t Values),
     Registers(&'t Code, Vec<Words<'t>>),
 }
@@ -34,18 +34,15 @@ enum Feed<'t> {
 enum Words<'t> {
     Whole(&'t [i64]),
     Real(&'t [f64]),
-    WholeAsReal(&'t [i64]),
     RealAsWhole(&'t [f64]),
 }
 
 impl Words<'_> {
     #[inline(always)]
     fn at(self, row: usize) -> Option<u64> {
-        let known = |whole: i64| (whole != Values::NULL).then_some(whole);
         match self {
-            Words::Whole(wholes) => known(wholes[row]).map(|whole| whole as u64),
+            Words::Whole(wholes) => (wholes[row] != Values::NULL).then_some(wholes[row] as u64),
             Words::Real(reals) => Some(reals[row].to_bits()),
-            Words::WholeAsReal(wholes) => known(wholes[row]).map(|whole| (whole as f64).to_bits()),
             Words::RealAsWhole(reals) => exactly(reals[row]).map(|whole| whole as u64),
         }
     }
@@ -66,34 +63,26 @@ impl Words<'_> {
     }
 }
 
-impl Feed<'_> {
-    #[inline(always)]
-    fn value(&self, row: usize) -> Value {
-        if let Feed::Column(column) = self { Value::at(column, row) } else { Value::Int(1) }
+impl<'q> Groups<'q> {
+    /// What a batch should compute for `shortcut`.
+    pub fn inputs(&self) -> impl Iterator<Item = &'q Expr> + use<'q> {
+        let arguments = self.grouping.calls.iter().flat_map(|call| &call.arguments);
+        self.grouping.keys.iter().map(|(key, _)| key).chain(arguments)
     }
-}
 
-impl Groups<'_> {
-    pub fn shortcut<'t>(&self, codes: &'t [Option<Code>], tuples: &'t Tuples) -> Option<Shortcut<'t>> {
-        let [join] = &self.select.from[..] else { return None };
-        if self.select.window.is_some() || !join.scan.filters.is_empty() {
-            return None;
-        }
-        let column = |expr: &Expr| {
-            let is_it = |(column, _): &&(usize, Values)| expr.op == Op::Slot(join.scan.first + column);
-            tuples.columns.iter().find(is_it).map(|(_, values)| values)
-        };
-        let words =
-            |expr: &Expr| match (column(if expr.op == Op::Convert { &expr.operands[0] } else { expr })?, expr.ty) {
-                (Values::Whole(wholes, _), Type::Real) => Some(Words::WholeAsReal(wholes)),
+    pub fn shortcut<'t>(&self, codes: &'t [Option<Code>], batch: &'t Batch<'_>) -> Option<Shortcut<'t>> {
+        let column = |expr: &Expr| batch.column(expr);
+        let words = |expr: &Expr| {
+            let is_narrowed = expr.op == Op::Convert && expr.ty == Type::Int;
+            match (column(if is_narrowed { &expr.operands[0] } else { expr })?, expr.ty) {
                 (Values::Whole(wholes, _), _) => Some(Words::Whole(wholes)),
                 (Values::Real(reals), Type::Int) => Some(Words::RealAsWhole(reals)),
                 (Values::Real(reals), _) => Some(Words::Real(reals)),
                 (Values::Text(_), _) => None,
-            };
+            }
+        };
         let feeds = self.calls.iter().map(|call| match (&call.state, &call.plan.arguments[..]) {
             _ if call.plan.is_distinct => None,
-            (State::Totals(Statistic::Count, _), [Expr { op: Op::Int(_), .. }]) => Some(Feed::Rows),
             (State::Totals(..), [argument]) => column(argument).map(Feed::Column),
             (State::Invoked(invocations), arguments) => Some(Feed::Registers(
                 codes[invocations.routine].as_ref()?,
@@ -130,15 +119,7 @@ impl Groups<'_> {
         match shortcut.keys[..] {
             // They are all still 0.
             [] => groups.len() * self.count,
-            [Values::Whole(wholes, nulls)] if nulls.is_empty() => self.keys.find_wholes(&wholes[start..], groups),
-            _ => {
-                let found = (start..).map_while(|row| {
-                    self.key.clear();
-                    self.key.extend(shortcut.keys.iter().map(|column| Value::at(column, row)));
-                    self.keys.find(&self.key)
-                });
-                groups.iter_mut().zip(found).map(|(slot, group)| *slot = group as u32).count()
-            }
+            _ => self.keys.find_all(&shortcut.keys, start, groups),
         }
     }
 
@@ -154,7 +135,7 @@ impl Groups<'_> {
                             return row - start;
                         }
                     }
-                    (State::Totals(_, totals), _) => totals[group].add(&feed.value(row)),
+                    (State::Totals(_, totals), Feed::Column(column)) => totals[group].add(&Value::at(column, row)),
                     _ => {}
                 }
             }
@@ -175,9 +156,7 @@ impl Groups<'_> {
                 (State::Invoked(invocations), Feed::Registers(code, _)) => {
                     groups = &groups[..invocations.registers.fold(code, groups)];
                 }
-                (State::Totals(_, totals), _) => {
-                    groups.iter().zip(start..).for_each(|(group, row)| totals[*group as usize].add(&feed.value(row)));
-                }
+                (State::Totals(_, totals), Feed::Column(column)) => Total::add_all(totals, groups, column, start),
                 _ => {}
             }
         }

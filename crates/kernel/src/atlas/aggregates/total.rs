@@ -1,5 +1,6 @@
 //! The running state of a built-in aggregate. Two states can be merged, which is what windows are built on.
 
+use exl_data::atlas::Values;
 use exl_model::atlas::{Statistic, Type};
 
 use crate::atlas::fault::Outcome;
@@ -51,6 +52,23 @@ impl Total {
             (Total::Spread { .. }, _) => self.merge(&Total::Spread { count: 1.0, mean: value.number(), squares: 0.0 }),
             (Total::All(values), _) => values.push(value.number()),
             (Total::Wholes(..) | Total::Least(_) | Total::Greatest(_), _) => {}
+        }
+    }
+
+    /// Adds the rows from `start`, each to the total of its group.
+    pub fn add_all(totals: &mut [Total], groups: &[u32], column: &Values, start: usize) {
+        let groups = groups.iter().map(|group| *group as usize);
+        // Each loop knows the type of its values, which spares `add` most of its choices.
+        match column {
+            Values::Whole(wholes, least) if least.is_empty() => {
+                let known = groups.zip(&wholes[start..]).filter(|(_, whole)| **whole != Values::NULL);
+                known.for_each(|(group, whole)| totals[group].add(&Value::Int(*whole)));
+            }
+            Values::Real(reals) => {
+                let known = groups.zip(&reals[start..]).filter(|(_, real)| real.is_finite());
+                known.for_each(|(group, real)| totals[group].add(&Value::Real(*real)));
+            }
+            _ => groups.zip(start..).for_each(|(group, row)| totals[group].add(&Value::at(column, row))),
         }
     }
 

@@ -1,55 +1,23 @@
 //! Reading a source as the typed tuples of an ATLaS table, in one pass, so that it may be a pipe.
 
+mod labels;
+mod tuples;
+
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use exl_model::Name;
 use exl_model::atlas::{Table, Type, timestamp};
 use exl_model::period::Frequency;
 use exl_model::source::{Input, Inspection, Source, SourcePart};
 
+use self::labels::Labels;
+pub use self::tuples::{Places, Texts, Tuples, Values};
 use super::cells::{Numbers, Periods};
 use super::layout::Finder;
 use super::{Context, Origin, Reader};
 use crate::formats::{Expected, Extent, Fault, Grid, Opened, Scratch};
-use crate::spelling::{Look, number, period, text};
-use crate::{Cell, DataFile, Error, Format, NoTables, Progress, Result, parallel};
-
-/// Some consecutive rows of one file.
-pub struct Tuples {
-    pub len: usize,
-    /// The columns that the program reads, each with its position in the table.
-    pub columns: Vec<(usize, Values)>,
-    pub places: Places,
-}
-
-pub enum Values {
-    /// Ints or timestamps. A null is [`Values::NULL`] and has its row in the sorted list.
-    Whole(Vec<i64>, Vec<usize>),
-    /// A null is NaN.
-    Real(Vec<f64>),
-    Text(Vec<Option<Name>>),
-}
-
-impl Values {
-    pub const NULL: i64 = i64::MIN;
-}
-
-/// Where rows are, for messages.
-#[derive(Clone)]
-pub struct Places {
-    file: Arc<str>,
-    unit: &'static str,
-    /// Only the first, if the others follow it one by one.
-    lines: Vec<u64>,
-}
-
-impl Places {
-    pub fn of(&self, row: usize) -> String {
-        let line = self.lines.get(row).copied().unwrap_or_else(|| self.lines[0] + row as u64);
-        format!("{}, {} {line}", self.file, self.unit)
-    }
-}
+use crate::spelling::{Look, number, period};
+use crate::{Cell, DataFile, Error, Format, Memo, NoTables, Progress, Result, parallel};
 
 /// Hands over the rows in order, and last any error, until `take` answers false. `source` is the table's declaration.
 pub fn read(table: &Table, source: &Source, files: Vec<DataFile>, mut take: impl FnMut(Result<Tuples>) -> bool + Send) {
@@ -61,11 +29,11 @@ pub fn read(table: &Table, source: &Source, files: Vec<DataFile>, mut take: impl
         let time = table.source.iter().filter_map(|own| own.time.filter(|time| own.used.contains(time)));
         reader.expected.names.extend(time.map(|time| table.columns[time].name.to_string()));
         reader.add_files(0, files.clone());
-        let mut clock = 0;
+        let (mut clock, labels) = (0, Vec::from_iter(table.columns.iter().map(|_| Labels::default())));
         files
             .iter()
             .enumerate()
-            .try_for_each(|(stream, file)| read_file(table, &reader, stream, file, &mut clock, &mut take))
+            .try_for_each(|(stream, file)| read_file(table, &labels, &reader, stream, file, &mut clock, &mut take))
     };
     if let Err(Some(error)) = read_all() {
         take(Err(error));
@@ -87,6 +55,7 @@ fn position(opened: &Opened, name: &str, declared: usize) -> Result<usize> {
 /// The error is `None` once `take` has had enough.
 fn read_file(
     table: &Table,
+    labels: &[Labels],
     reader: &Reader<'_>,
     stream: usize,
     file: &DataFile,
@@ -106,28 +75,29 @@ fn read_file(
         let found = position(&opened, &column.name, index).map_err(|error| error.in_file(&file.name));
         let found = if own.time == Some(index) { found.ok() } else { Some(found?) };
         if own.used.contains(&index) {
-            wanted.push((index, column.ty, found));
-        } else if matches!(opened.format, Some(Format::Delimited | Format::Spreadsheet)) {
+            wanted.push(Wanted { index, ty: column.ty, found, labels: &labels[index] });
+        } else if column.ty != Type::Text && matches!(opened.format, Some(Format::Delimited | Format::Spreadsheet)) {
             unused.extend(found.map(|found| (found, column.ty)));
         }
     }
-    let mut selected: Vec<usize> = wanted.iter().filter_map(|(.., found)| *found).collect();
+    let mut selected: Vec<usize> = wanted.iter().filter_map(|wanted| wanted.found).collect();
     selected.sort_unstable();
     selected.dedup();
     opened.select(if selected.is_empty() { &[0] } else { &selected });
     let origin = Origin::new(stream, &opened, options);
     let (name, mut is_first): (Arc<str>, _) = (file.name.as_str().into(), true);
     parallel::ordered(
-        |scratch: &mut Scratch| {
+        |(scratch, _): &mut (Scratch, Vec<Memo>)| {
             let chunk = opened.next_chunk(scratch).map_err(|error| error.in_file(&name))?;
             *clock = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as i64).max(*clock);
             Ok(chunk.map(|chunk| (chunk, std::mem::take(&mut is_first), opened.is_finished(), *clock)))
         },
-        |scratch, (chunk, is_first, is_last, arrival)| {
+        |(scratch, memos), (chunk, is_first, is_last, arrival)| {
+            memos.resize_with(wanted.len(), Memo::default);
             let mut found = vec![];
             let outcome = chunk.visit(origin.headings.packed(), scratch, |grid| {
                 let context = Context { reader, origin: &origin, grid, is_first, is_last };
-                let (tuples, fault) = decode(&context, &wanted, footer(&context, &unused), arrival, &name);
+                let (tuples, fault) = decode(&context, &wanted, memos, footer(&context, &unused), arrival, &name);
                 found.extend((tuples.len > 0).then_some(Ok(tuples)));
                 fault.map_or(Ok(()), |fault| Err(context.locate(fault)))
             });
@@ -147,13 +117,24 @@ fn read_file(
 fn footer(context: &Context<'_>, unused: &[(usize, Type)]) -> Option<Fault> {
     let row = context.grid.len().checked_sub(1).filter(|_| context.is_last)?;
     let mut words = unused.iter().filter(|(column, _)| Look::of(context.grid.cell(row, *column)) == Look::Text);
-    words.find_map(|&(column, ty)| values(context, column, ty, &[row as u32]).err())
+    words.find_map(|&(column, ty)| numbers(context, column, ty, &[row as u32]).err())
 }
 
-/// The rows up to the first bad cell. `wanted` has each column's position in the table, type, and position in the grid.
+/// A column that the program reads.
+struct Wanted<'l> {
+    /// Its position in the table.
+    index: usize,
+    ty: Type,
+    /// Its position in the file. Without one, it is the time of arrival.
+    found: Option<usize>,
+    labels: &'l Labels,
+}
+
+/// The rows up to the first bad cell.
 fn decode(
     context: &Context<'_>,
-    wanted: &[(usize, Type, Option<usize>)],
+    wanted: &[Wanted<'_>],
+    memos: &mut [Memo],
     mut first_fault: Option<Fault>,
     arrival: i64,
     file: &Arc<str>,
@@ -161,11 +142,17 @@ fn decode(
     let grid: &Grid<'_> = context.grid;
     let mut rows: Vec<u32> = (0..first_fault.as_ref().map_or(grid.len() as u32, |fault| fault.row)).collect();
     loop {
-        let column = |&(index, ty, found): &(usize, Type, Option<usize>)| match found {
-            Some(column) => Ok((index, values(context, column, ty, &rows)?)),
-            None => Ok((index, Values::Whole(vec![arrival; rows.len()], vec![]))),
+        let column = |(wanted, memo): (&Wanted<'_>, &mut Memo)| {
+            let values = match (wanted.found, wanted.ty) {
+                (Some(column), Type::Text | Type::Null) => {
+                    Values::Text(wanted.labels.read(context, column, &rows, memo)?)
+                }
+                (Some(column), ty) => numbers(context, column, ty, &rows)?,
+                (None, _) => Values::Whole(vec![arrival; rows.len()], vec![]),
+            };
+            Ok((wanted.index, values))
         };
-        match wanted.iter().map(column).collect::<Result<_, Fault>>() {
+        match wanted.iter().zip(&mut *memos).map(column).collect::<Result<_, Fault>>() {
             Ok(columns) => {
                 let lines = grid.lines().take(if grid.has_consecutive_lines() { 1 } else { rows.len() }).collect();
                 let unit = if context.origin.format == Some(Format::Parquet) { "row" } else { "line" };
@@ -182,20 +169,10 @@ fn decode(
     }
 }
 
-fn values(context: &Context<'_>, column: usize, ty: Type, rows: &[u32]) -> Result<Values, Fault> {
+/// A column of any type but text.
+fn numbers(context: &Context<'_>, column: usize, ty: Type, rows: &[u32]) -> Result<Values, Fault> {
     let (mut numbers, mut days) = (Numbers::new(context, column), Periods::new(context, column));
     match ty {
-        Type::Real => {
-            let mut reals = vec![];
-            context.grid.map(
-                column,
-                rows,
-                &mut reals,
-                #[inline(always)]
-                |cell| numbers.read(cell),
-            )?;
-            Ok(Values::Real(reals))
-        }
         Type::Int => {
             let markers = &context.origin.markers.numbers[..];
             let is_marker = |whole: &i64| !markers.is_empty() && markers.contains(&(*whole as f64));
@@ -212,8 +189,16 @@ fn values(context: &Context<'_>, column: usize, ty: Type, rows: &[u32]) -> Resul
             })
         }
         Type::Timestamp => wholes(context.grid, column, rows, |cell| moment(context, &mut days, cell)),
-        Type::Text | Type::Null => {
-            Ok(Values::Text(rows.iter().map(|row| label(context, context.grid.cell(*row as usize, column))).collect()))
+        _ => {
+            let mut reals = vec![];
+            context.grid.map(
+                column,
+                rows,
+                &mut reals,
+                #[inline(always)]
+                |cell| numbers.read(cell),
+            )?;
+            Ok(Values::Real(reals))
         }
     }
 }
@@ -225,7 +210,7 @@ fn wholes(
     rows: &[u32],
     mut read: impl FnMut(Cell<'_>) -> Result<Option<i64>>,
 ) -> Result<Values, Fault> {
-    let (mut wholes, mut has_nulls) = (vec![], false);
+    let (mut wholes, mut has_least) = (vec![], false);
     grid.map(
         column,
         rows,
@@ -233,24 +218,13 @@ fn wholes(
         #[inline(always)]
         |cell| {
             let whole = read(cell)?;
-            has_nulls |= whole.is_none();
+            has_least |= whole == Some(Values::NULL);
             Ok(whole.unwrap_or(Values::NULL))
         },
     )?;
-    let suspects = (0..if has_nulls { rows.len() } else { 0 }).filter(|row| wholes[*row] == Values::NULL);
-    let nulls = suspects.filter(|row| read(grid.cell(*row, column)) == Ok(None)).collect();
-    Ok(Values::Whole(wholes, nulls))
-}
-
-#[inline]
-fn label(context: &Context<'_>, cell: Cell<'_>) -> Option<Name> {
-    match context.origin.bare_key(cell) {
-        Cell::Empty => None,
-        Cell::Text("") if context.origin.delimiter.is_some() => None,
-        Cell::Text(cell) if context.origin.markers.has_text(cell) => None,
-        Cell::Text(cell) => Some(Name::new(text::normalized(cell))),
-        other => Some(other.to_string().into()),
-    }
+    let suspects = (0..if has_least { rows.len() } else { 0 }).filter(|row| wholes[*row] == Values::NULL);
+    let least = suspects.filter(|row| read(grid.cell(*row, column)) != Ok(None)).collect();
+    Ok(Values::Whole(wholes, least))
 }
 
 fn moment(context: &Context<'_>, days: &mut Periods<'_>, cell: Cell<'_>) -> Result<Option<i64>> {
