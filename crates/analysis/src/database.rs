@@ -71,7 +71,7 @@ impl Links {
 /// The little that is kept of every chunk, while its tree and its checked form may be evicted.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Summary {
-    /// What each name that it defines means. A missing one is unknown.
+    /// What each name that it defines means, in order of name. A missing one is unknown.
     pub meanings: Vec<(Name, Meaning)>,
     /// Where each user function that it defines is named.
     pub name_spans: Vec<(Name, Span)>,
@@ -83,6 +83,13 @@ pub(crate) struct Summary {
     pub diagnostics: Vec<Diagnostic>,
     /// The outside facts that it needs and does not have.
     pub wants: Option<Request>,
+}
+
+impl Summary {
+    pub fn meaning(&self, name: &Name) -> Option<&Meaning> {
+        let (found, meaning) = self.meanings.get(self.meanings.partition_point(|(defined, _)| defined < name))?;
+        (found == name).then_some(meaning)
+    }
 }
 
 #[salsa::tracked(lru = 16384)]

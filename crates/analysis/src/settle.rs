@@ -173,8 +173,7 @@ impl State {
             } else if slot.definitions[0] == chunk && !is_known {
                 self.set_meaning(name, Meaning::Unknown, None);
             } else if slot.definitions[0] == chunk {
-                let own = self.summary(chunk).meanings.iter().find(|(defined, _)| *defined == slot.name);
-                let meaning = own.map_or(Meaning::Unknown, |(_, meaning)| meaning.clone());
+                let meaning = self.summary(chunk).meaning(&slot.name).map_or(Meaning::Unknown, Meaning::clone);
                 self.set_meaning(name, meaning, self.composable_aggregate(name, chunk));
             }
         }

@@ -89,6 +89,7 @@ pub(crate) fn summarize_settings(db: &dyn Db, chunk: ChunkInput) -> Summary {
         }
         summary.diagnostics.extend(missing);
     }
+    summary.meanings.sort_by(|one, other| one.0.cmp(&other.0));
     summary.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     summary
 }

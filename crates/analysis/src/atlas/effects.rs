@@ -1,6 +1,7 @@
 //! What statements read and change through the routines that they call.
 
 use exl_model::atlas::{Action, Effects, Insert, Program, Routine, Statement};
+use rustc_hash::FxHashMap;
 
 pub fn settle(program: &mut Program) {
     let mut effects = vec![Effects::default(); program.routines.len()];
@@ -36,14 +37,16 @@ fn statements(routine: &mut Routine) -> impl Iterator<Item = &mut Statement> {
 fn fill_before_use(main: &mut Vec<Statement>) {
     let is_filling =
         |statement: &Statement| matches!(statement.action, Action::Insert(Insert { is_filling: true, .. }));
-    let mut fillings: Vec<usize> = (0..main.len()).filter(|index| is_filling(&main[*index])).collect();
+    let mut fillings: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    for (position, filling) in main.iter().enumerate().filter(|(_, statement)| is_filling(statement)) {
+        filling.effects.writes.iter().for_each(|table| fillings.entry(*table).or_default().push(position));
+    }
     let mut waiting: Vec<Option<Statement>> = std::mem::take(main).into_iter().map(Some).collect();
     for next in 0..waiting.len() {
         let mut stack = Vec::from_iter(waiting[next].take());
         while let Some(Statement { effects, .. }) = stack.last() {
-            fillings.retain(|filling| waiting[*filling].is_some());
-            let is_needed = |filling: &mut Statement| effects.depends_on(&filling.effects);
-            match fillings.iter().find_map(|filling| waiting[*filling].take_if(is_needed)) {
+            let needed = effects.reads.union(&effects.writes).filter_map(|table| fillings.get(table)).flatten();
+            match needed.filter(|filling| waiting[**filling].is_some()).min().and_then(|first| waiting[*first].take()) {
                 Some(filling) => stack.push(filling),
                 None => main.extend(stack.pop()),
             }

@@ -1,5 +1,7 @@
 //! ATLaS files as chunks: the queries that run their checker, and what they mean to the rest of the project.
 
+use std::cell::LazyCell;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use exl_model::Name;
@@ -10,6 +12,7 @@ use exl_model::source::{Source, SourceFix, SourcePart, SourceProblem};
 use exl_model::udf::{Body, Form, Returns, UserFunction};
 use exl_syntax::atlas::ast::{self, File, ItemKind, Label};
 use exl_syntax::atlas::tokens::written;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Checked, SymbolKind, folded, types};
 use crate::database::{ChunkInput, Db, Summary};
@@ -111,8 +114,10 @@ fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<AtlasFile> {
 pub(crate) fn summarize(db: &dyn Db, chunk: ChunkInput) -> Summary {
     let file = check(db, chunk);
     let mut summary = Summary { diagnostics: file.checked.diagnostics.clone(), ..Summary::default() };
+    let aggregates = numeric_aggregates(&file.checked);
     for (name, label) in callable(&file.syntax) {
-        let (span, function) = user_function(&file.checked, &name).unzip();
+        let found = aggregates.get(&folded(&name));
+        let (span, function) = found.map(|(span, body)| (*span, user_function(&name, body))).unzip();
         summary.name_spans.push((name.clone(), span.unwrap_or(label.span)));
         summary.meanings.extend(function.map(|function| (name, Meaning::Function(Arc::new(function)))));
     }
@@ -131,21 +136,26 @@ pub(crate) fn summarize(db: &dyn Db, chunk: ChunkInput) -> Summary {
     summary
 }
 
-/// The version that is called without a window, and where it is named.
-fn user_function(checked: &Checked, name: &Name) -> Option<(Span, UserFunction)> {
-    let program = Some(&checked.program).filter(|_| checked.is_sound)?;
-    let versions = program.routines.iter().enumerate().filter(|(_, routine)| ast::same_name(&routine.name, name));
-    let callable = versions.filter(|(_, routine)| routine.is_numeric_aggregate());
-    let (routine, own) = callable.min_by_key(|(_, routine)| routine.revise.is_some())?;
-    let symbol = checked.symbols.all.iter().find(|symbol| symbol.kind == SymbolKind::Routine(routine))?;
-    let body = Callable {
-        program: program.clone(),
-        routine,
-        header: symbol.detail.clone(),
-        documentation: symbol.documentation.clone(),
-    };
-    let returns = if own.returns[0].ty == Type::Int { Returns::Int } else { Returns::Double };
-    Some((symbol.span, UserFunction { name: name.clone(), form: Form::Aggregate, returns, body: Body::Atlas(body) }))
+/// By its name in lower case, the version of each that is called without a window, and where it is named.
+fn numeric_aggregates(checked: &Checked) -> FxHashMap<Name, (Span, Callable)> {
+    let (program, digest) = (&checked.program, LazyCell::new(|| FxBuildHasher.hash_one(&checked.program)));
+    let mut found = FxHashMap::default();
+    for symbol in checked.symbols.all.iter().filter(|_| checked.is_sound) {
+        let SymbolKind::Routine(routine) = symbol.kind else { continue };
+        let (own, name) = (&program.routines[routine], folded(&symbol.name));
+        if own.is_numeric_aggregate() && (own.revise.is_none() || !found.contains_key(&name)) {
+            let (header, documentation) = (symbol.detail.clone(), symbol.documentation.clone());
+            let body = Callable { digest: *digest, program: program.clone(), routine, header, documentation };
+            found.insert(name, (symbol.span, body));
+        }
+    }
+    found
+}
+
+fn user_function(name: &Name, body: &Callable) -> UserFunction {
+    let is_whole = body.program.routines[body.routine].returns[0].ty == Type::Int;
+    let returns = if is_whole { Returns::Int } else { Returns::Double };
+    UserFunction { name: name.clone(), form: Form::Aggregate, returns, body: Body::Atlas(body.clone()) }
 }
 
 fn in_data(table: &ast::Table, problem: &SourceProblem) -> Diagnostic {

@@ -79,7 +79,8 @@ impl Symbols {
     }
 
     pub fn at(&self, offset: usize) -> Option<Occurrence> {
-        self.occurrences.iter().rfind(|occurrence| occurrence.span.touches(offset)).copied()
+        let started = self.occurrences.partition_point(|occurrence| occurrence.span.start <= offset);
+        self.occurrences[..started].iter().rfind(|occurrence| occurrence.span.touches(offset)).copied()
     }
 }
 

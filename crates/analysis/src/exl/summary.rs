@@ -17,6 +17,7 @@ pub(crate) fn summarize(db: &dyn Db, links: &Links, checked: &Checked) -> Summar
         wants: checked.wants.clone(),
         ..Summary::default()
     };
+    summary.meanings.sort_by(|one, other| one.0.cmp(&other.0));
     let Some(Product::Derived(expr)) = &checked.product else { return summary };
     let outline = exl_mappings::outline(expr, &|name| links.entry(Namespace::Cube, name)?.aggregate(db).clone());
     summary.aggregate = outline.aggregate;

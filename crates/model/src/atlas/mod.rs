@@ -105,6 +105,8 @@ impl Program {
 /// An aggregate as EXL and wrangle files call it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Callable {
+    /// A hash of the program. It comes first, so that each aggregate of an edited file is seen to differ at once.
+    pub digest: u64,
     pub program: Arc<Program>,
     pub routine: usize,
     /// As it is written.
