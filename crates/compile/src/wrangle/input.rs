@@ -11,6 +11,12 @@ use super::query::columns;
 use super::types::Engine;
 use super::writer::{RECORD, Term, Writer};
 
+/// DuckDB would take a folder called `year=2020` for a column, in place of any that the file has.
+const NO_HIVE: &str = "hive_partitioning = false";
+
+/// It would also guess that `'` quotes a cell, or that `#` starts a comment.
+const CSV: &str = r#"header = true, all_varchar = true, quote = '"', escape = '"', comment = ''"#;
+
 impl Writer<'_> {
     /// The statements that must run first, and a query with the one column `record`.
     pub fn input(&mut self, tables: &[Table]) -> Written<(String, String)> {
@@ -116,7 +122,8 @@ impl Writer<'_> {
         // Left to itself, DuckDB would take the features of a GeoJSON file as its rows.
         let layout = if format == SourceFormat::JsonArray { "array" } else { "unstructured" };
         let from = format!(
-            "read_json([{paths}], format = '{layout}', records = false, columns = {{{column}: {name}}}{largest})"
+            "read_json([{paths}], format = '{layout}', records = false, columns = {{{column}: {name}}}{largest}, \
+             {NO_HIVE})"
         );
         if source.at.is_empty() {
             format!("SELECT {RECORD} FROM {from}")
@@ -200,10 +207,10 @@ impl Writer<'_> {
         let paths = self.paths(files).join(", ");
         let (setup, from) = match (self.engine, format) {
             (Engine::Spark, _) => self.spark_views(files, "parquet", ""),
-            (_, SourceFormat::Parquet) => (String::new(), format!("read_parquet([{paths}], union_by_name = true)")),
-            _ => {
-                (String::new(), format!("read_csv([{paths}], header = true, all_varchar = true, union_by_name = true)"))
+            (_, SourceFormat::Parquet) => {
+                (String::new(), format!("read_parquet([{paths}], union_by_name = true, {NO_HIVE})"))
             }
+            _ => (String::new(), format!("read_csv([{paths}], {CSV}, union_by_name = true, {NO_HIVE})")),
         };
         let mut fields = Vec::new();
         for field in record.fields().into_iter().flat_map(|fields| &fields.named) {

@@ -1,8 +1,11 @@
 //! Wrangle files as views on DuckDB and Spark, where their SQL is known to give the embedded engine's records.
 
+use std::path::PathBuf;
+
 use exl_compile::{Target, wrangle};
+use exl_data::{DataFile, Progress};
 use exl_model::Name;
-use exl_model::wrangle::{Function, Kind, Op, Table, TableSource, Type};
+use exl_model::wrangle::{Function, Kind, Op, SourceFormat, Table, TableSource, Type};
 
 /// No cube can have this name, since one in a program ends at its line.
 pub fn view_name(table: &str) -> Name {
@@ -45,7 +48,20 @@ fn is_portable(table: &Table) -> bool {
     };
     let is_vague = |ty: &Type| holds(ty, |kind| matches!(kind, Kind::Varied(_) | Kind::Unknown | Kind::Unseen));
     !table.record.has_partial_struct()
+        && !may_have_doubtful_points(table)
         && table.nodes.iter().all(|node| is_same_everywhere(&node.op) && !is_vague(&node.ty))
+}
+
+/// In a file with semicolons `1.250` has two readings, which only the embedded engine notices.
+fn may_have_doubtful_points(table: &Table) -> bool {
+    let TableSource::Files(source, SourceFormat::Delimited) = &table.source else { return false };
+    let trusts_point = |path: &PathBuf| {
+        let file = DataFile { path: Some(path.clone()), name: path.display().to_string() };
+        let opened = exl_data::open_table(&file, &source.options, &[], &Progress::default());
+        opened.is_ok_and(|opened| matches!(opened.delimiter(), Some(b',' | b'\t')))
+    };
+    let mut fields = table.record.fields().into_iter().flat_map(|fields| &fields.named);
+    fields.any(|field| field.ty.kind == Kind::Double) && !table.inputs.iter().all(trusts_point)
 }
 
 /// Whether a type, or that of its elements, is of some kind.
