@@ -7,7 +7,7 @@ use std::time::{Instant, SystemTime};
 use exl_model::Name;
 use exl_model::names::{listed, written};
 use exl_model::program::{Definition, Program};
-use exl_model::settings::EMBEDDED;
+use exl_model::settings::{EMBEDDED, Engine};
 use exl_model::source::Input;
 use exl_model::step::{Activity, Step};
 use exl_model::udf::UserFunction;
@@ -86,7 +86,7 @@ pub fn threads() -> u32 {
 /// Does a run and records it, whether it succeeds or not.
 pub fn recorded<T>(
     program: &Program,
-    engine: &str,
+    engine: Engine,
     monitor: &Monitor,
     run: impl FnOnce() -> Result<(Outcome, T)>,
 ) -> Result<(Outcome, T)> {
@@ -100,7 +100,7 @@ pub fn recorded<T>(
         number: 0,
         started: started.as_micros() as i64,
         micros: clock.elapsed().as_micros() as u64,
-        engine: engine.to_owned(),
+        engine: engine.name().to_owned(),
         peak_memory: steps.iter().filter_map(|step| step.peak_memory).max().unwrap_or_default(),
         failure: match &result {
             Err(error) => Some(shortened(&error.to_string())),

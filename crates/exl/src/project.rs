@@ -10,6 +10,7 @@ use exl_model::atlas;
 use exl_model::diagnostic::{Code, Severity};
 use exl_model::program::Program;
 use exl_model::report::counted;
+use exl_model::settings::Engine;
 use exl_workspace::{Depth, Root, Workspace};
 
 use crate::terminal::diagnostics::{self, Found};
@@ -66,7 +67,7 @@ pub fn load(project: &ProjectArgs, selection: &SelectionArgs) -> anyhow::Result<
 }
 
 /// Like `load`, for a run on this engine.
-pub fn load_for(engine: &str, project: &ProjectArgs, selection: &SelectionArgs) -> anyhow::Result<Program> {
+pub fn load_for(engine: Engine, project: &ProjectArgs, selection: &SelectionArgs) -> anyhow::Result<Program> {
     let depth = if exl_executor::engines::wrangles(engine) { Depth::Typed } else { Depth::Needed };
     load_selection(project, &selection.or(Selection::Results), depth)
 }

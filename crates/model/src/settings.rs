@@ -45,6 +45,9 @@ pub enum Engine {
 }
 
 impl Engine {
+    pub const ALL: [Engine; 7] =
+        [Self::Embedded, Self::Postgres, Self::DuckDb, Self::Sqlite, Self::Spark, Self::R, Self::Octave];
+
     pub fn name(self) -> &'static str {
         match self {
             Engine::Embedded => EMBEDDED,

@@ -1,8 +1,9 @@
-//! Outside engines. The dispatcher decides what runs where, and an [`Engine`] is one session with one of them.
+//! Outside engines. The dispatcher decides what runs where, and an [`Instance`] is one of them at work.
 
+mod columnar;
 mod dialogue;
 mod dispatcher;
-mod files;
+mod parquet;
 mod placement;
 mod plain;
 mod postgres;
@@ -26,25 +27,25 @@ use exl_model::Name;
 use exl_model::expr::NodeId;
 use exl_model::program::Program;
 use exl_model::schema::{DimType, Dims};
-use exl_model::settings::EMBEDDED;
+use exl_model::settings::Engine;
 use exl_model::source::Source;
 
 use self::dispatcher::Dispatcher;
-use self::placement::Placement;
+use self::placement::{EngineId, Placement};
 pub(crate) use self::postgres::open_table;
 pub(crate) use self::rows::members;
 use crate::threads::{in_own_pool, joined};
 use crate::{Monitor, Options, Outcome, Result, process};
 
 static BACKENDS: &[&Backend] =
-    &[&postgres::POSTGRES, &files::DUCKDB, &sqlite::SQLITE, &files::SPARK, &script::R, &script::OCTAVE];
+    &[&postgres::POSTGRES, &columnar::DUCKDB, &sqlite::SQLITE, &columnar::SPARK, &script::R, &script::OCTAVE];
 
-/// A kind of engine.
+/// What an engine can do, and how it is started.
 struct Backend {
-    name: &'static str,
+    engine: Engine,
     supports: fn(&Graph, NodeId) -> bool,
     sources: Sources,
-    start: for<'a> fn(&'a Composition<'a>) -> Result<Box<dyn Engine + 'a>>,
+    start: for<'a> fn(&'a Composition<'a>) -> Result<Box<dyn Instance + 'a>>,
 }
 
 /// How much an engine can do with sources. Unless they are given to it whole, it also checks assertions.
@@ -87,8 +88,8 @@ enum Streamed {
     ByTheEngine,
 }
 
-/// A session. Dropping it ends whatever it started and removes whatever it made.
-trait Engine: Send {
+/// An engine at work. Dropping it ends whatever it started and removes whatever it made.
+trait Instance: Send {
     fn put(&mut self, relation: &Relation, rows: &Columns) -> Result<()>;
 
     /// Computes a tgd's target. Its sources and mappings have been put or computed.
@@ -118,33 +119,33 @@ trait Engine: Send {
     }
 }
 
-/// The values of `--engine`.
-pub fn names() -> Vec<&'static str> {
-    std::iter::once(EMBEDDED).chain(BACKENDS.iter().map(|backend| backend.name)).collect()
+/// Nothing for the embedded engine.
+fn backend(engine: Engine) -> Option<EngineId> {
+    BACKENDS.iter().position(|backend| backend.engine == engine)
 }
 
 /// Whether an engine runs wrangle files, for which their types must come from all of their records.
-pub fn wrangles(engine: &str) -> bool {
-    BACKENDS.iter().any(|backend| backend.name == engine && backend.sources == Sources::Reads)
+pub fn wrangles(engine: Engine) -> bool {
+    backend(engine).is_some_and(|at| BACKENDS[at].sources == Sources::Reads)
 }
 
 /// Whether this is an outside engine that can do a node's operator.
-pub(crate) fn can_compute(engine: exl_model::settings::Engine, graph: &Graph, id: NodeId) -> bool {
+pub(crate) fn can_compute(engine: Engine, graph: &Graph, id: NodeId) -> bool {
     match graph[id].op.user_function().and_then(|function| function.script()) {
-        Some(_) => engine == exl_model::settings::Engine::Spark,
-        None => BACKENDS.iter().any(|backend| backend.name == engine.name() && (backend.supports)(graph, id)),
+        Some(_) => engine == Engine::Spark,
+        None => backend(engine).is_some_and(|at| (BACKENDS[at].supports)(graph, id)),
     }
 }
 
 /// Runs a program on an engine, but for the cubes that the settings pin to another. Also says what ran where.
-pub fn run(program: &Program, options: &Options, engine: &str, monitor: &Monitor) -> Result<(Outcome, Vec<String>)> {
+pub fn run(program: &Program, options: &Options, engine: Engine, monitor: &Monitor) -> Result<(Outcome, Vec<String>)> {
     let settings = &program.settings;
-    if engine == EMBEDDED && settings.engines.is_empty() && settings.postgres.publish.is_none() {
+    if engine == Engine::Embedded && settings.engines.is_empty() && settings.postgres.publish.is_none() {
         return Ok((crate::run(&Graph::new(program), options, None, monitor)?, Vec::new()));
     }
     let program = &*exl_compile::narrowed(program);
     let graph = Graph::new(program);
-    let placement = Placement::new(&graph, engine)?;
+    let placement = Placement::new(&graph, engine);
     monitor.farm.set_engine(engine);
     let separates = |producer, consumer| placement.engine(producer) != placement.engine(consumer);
     let composition = exl_compile::compose(&graph, &separates);

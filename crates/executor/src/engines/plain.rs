@@ -11,7 +11,7 @@ use exl_model::schema::DimType;
 use exl_model::source::{Column, Input, ReadOptions, Source, matching_columns};
 use exl_model::wrangle;
 
-use super::files::Kind;
+use super::columnar::Kind;
 use super::sql::Layout;
 
 /// Letters that Unicode normalization leaves alone.

@@ -23,10 +23,10 @@ pub fn lines(
     let mut report = Report::default();
     for (backend, notes) in BACKENDS.iter().zip(notes) {
         for (table, is_by_engine) in &notes.wrangled {
-            let place = if *is_by_engine { format!("on {}", backend.name) } else { EMBEDDED.to_owned() };
+            let place = if *is_by_engine { format!("on {}", backend.engine.name()) } else { EMBEDDED.to_owned() };
             report.add(format!("wrangled {place}"), table);
         }
-        notes.read.iter().for_each(|source| report.add(format!("read by {}", backend.name), source));
+        notes.read.iter().for_each(|source| report.add(format!("read by {}", backend.engine.name()), source));
     }
     let on_spark = farm.called_on_spark();
     on_spark.iter().for_each(|function| report.add("called on spark".to_owned(), function));
@@ -35,17 +35,18 @@ pub fn lines(
         placement.fallbacks.contains_key(id) && function.is_some_and(|function| on_spark.contains(&function.name))
     };
     for tgd in composition.tgds.iter().filter(|tgd| !tgd.nodes.is_empty()) {
-        let heading = match placement.engine(tgd.root).map(|engine| (BACKENDS[engine].name, &notes[engine].refused)) {
-            Some((engine, refused)) => match refused.get(&tgd.root) {
-                Some(reason) => format!("ran {EMBEDDED} ({engine}: {reason})"),
-                None => format!("ran on {engine}"),
-            },
-            None if tgd.nodes.iter().all(is_on_spark) => "ran on spark".to_owned(),
-            None => match tgd.nodes.iter().find_map(|id| placement.fallbacks.get(id)) {
-                Some(reason) => format!("ran {EMBEDDED} ({reason})"),
-                None => format!("ran {EMBEDDED}"),
-            },
-        };
+        let heading =
+            match placement.engine(tgd.root).map(|engine| (BACKENDS[engine].engine.name(), &notes[engine].refused)) {
+                Some((engine, refused)) => match refused.get(&tgd.root) {
+                    Some(reason) => format!("ran {EMBEDDED} ({engine}: {reason})"),
+                    None => format!("ran on {engine}"),
+                },
+                None if tgd.nodes.iter().all(is_on_spark) => "ran on spark".to_owned(),
+                None => match tgd.nodes.iter().find_map(|id| placement.fallbacks.get(id)) {
+                    Some(reason) => format!("ran {EMBEDDED} ({reason})"),
+                    None => format!("ran {EMBEDDED}"),
+                },
+            };
         report.add(heading, &tgd.target);
     }
     let program = composition.graph.program;

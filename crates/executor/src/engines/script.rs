@@ -8,23 +8,24 @@ use exl_kernel::Columns;
 use exl_mappings::{Composition, Tgd};
 use exl_model::Name;
 use exl_model::schema::DimType;
+use exl_model::settings::Engine;
 use rustc_hash::FxHashMap;
 
 use super::dialogue::Dialogue;
 use super::rows::Collector;
-use super::{Backend, Engine, Ran, Relation, Sources};
+use super::{Backend, Instance, Ran, Relation, Sources};
 use crate::process::Scratch;
 use crate::{Error, Result};
 
 pub static R: Backend = Backend {
-    name: "r",
+    engine: Engine::R,
     supports: |graph, id| Generator::supports(graph, id, Language::R).is_ok(),
     sources: Sources::Given,
     start: |composition| start(composition, Language::R),
 };
 
 pub static OCTAVE: Backend = Backend {
-    name: "octave",
+    engine: Engine::Octave,
     supports: |graph, id| Generator::supports(graph, id, Language::Matlab).is_ok(),
     sources: Sources::Given,
     start: |composition| start(composition, Language::Matlab),
@@ -34,7 +35,7 @@ const FAULT: &str = "exl: fault";
 const NUMBERS: &str = "numbers.bin";
 const TEXTS: &str = "texts.bin";
 
-struct Session<'a> {
+struct Interpreter<'a> {
     name: &'static str,
     generator: Generator<'a>,
     dialogue: Dialogue,
@@ -43,7 +44,7 @@ struct Session<'a> {
     withheld: FxHashMap<String, Columns>,
 }
 
-fn start<'a>(composition: &'a Composition<'a>, language: Language) -> Result<Box<dyn Engine + 'a>> {
+fn start<'a>(composition: &'a Composition<'a>, language: Language) -> Result<Box<dyn Instance + 'a>> {
     let (name, program, options, driver): (_, _, &[&str], _) = match language {
         Language::R => {
             ("r", "R", &["--no-echo", "--no-save", "--no-restore", "--no-init-file"], include_str!("script_driver.R"))
@@ -60,10 +61,10 @@ fn start<'a>(composition: &'a Composition<'a>, language: Language) -> Result<Box
     let mut dialogue = Dialogue::start(command, name, &scratch)?;
     dialogue.ask("source('start.txt'); exl_serve();\n")?;
     let generator = Generator::new(composition, language).exact();
-    Ok(Box::new(Session { name, generator, dialogue, scratch, withheld: FxHashMap::default() }))
+    Ok(Box::new(Interpreter { name, generator, dialogue, scratch, withheld: FxHashMap::default() }))
 }
 
-impl Session<'_> {
+impl Interpreter<'_> {
     /// Runs some code, and returns the message of its fault, if any.
     fn attempt(&mut self, code: &str) -> Result<Option<String>> {
         self.scratch.write("request.txt", code)?;
@@ -113,7 +114,7 @@ fn fits(rows: &Columns) -> bool {
         && !rows.dictionaries.iter().flatten().any(|text| text.contains('\0'))
 }
 
-impl Engine for Session<'_> {
+impl Instance for Interpreter<'_> {
     fn put(&mut self, relation: &Relation, rows: &Columns) -> Result<()> {
         let variable = self.variable(relation);
         if !fits(rows) {

@@ -13,7 +13,7 @@ use exl_model::wrangle::Table;
 use rustc_hash::FxHashSet;
 
 use super::rows::{Collector, members};
-use super::{Engine, Ran, Relation, Streamed};
+use super::{Instance, Ran, Relation, Streamed};
 use crate::threads::joined;
 use crate::{Error, Result};
 
@@ -132,7 +132,7 @@ pub struct SqlEngine<'a, C> {
 }
 
 impl<'a, C: Connection + 'a> SqlEngine<'a, C> {
-    pub fn boxed(composition: &'a Composition<'a>, dialect: &'static Dialect, connection: C) -> Box<dyn Engine + 'a> {
+    pub fn boxed(composition: &'a Composition<'a>, dialect: &'static Dialect, connection: C) -> Box<dyn Instance + 'a> {
         Box::new(SqlEngine {
             generator: Generator::new(composition, dialect),
             connection,
@@ -260,7 +260,7 @@ fn grouping(layout: &Layout) -> (String, String) {
     }
 }
 
-impl<'a, C: Connection + 'a> Engine for SqlEngine<'a, C> {
+impl<'a, C: Connection + 'a> Instance for SqlEngine<'a, C> {
     fn put(&mut self, relation: &Relation, rows: &Columns) -> Result<()> {
         let layout = self.layout(relation);
         self.connection.append(&layout, rows, true)?;

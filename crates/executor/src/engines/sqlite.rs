@@ -7,16 +7,17 @@ use exl_compile::sql::{self, Generator};
 use exl_kernel::Columns;
 use exl_mappings::Composition;
 use exl_model::period::{Frequency, Period};
+use exl_model::settings::Engine;
 
 use super::dialogue::{DONE, Dialogue};
 use super::rows::Collector;
 use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
-use super::{Backend, Engine, Ran, Sources};
+use super::{Backend, Instance, Ran, Sources};
 use crate::process::Scratch;
 use crate::{Error, Result};
 
 pub static SQLITE: Backend = Backend {
-    name: "sqlite",
+    engine: Engine::Sqlite,
     supports: |graph, id| Generator::supports(graph, id, &sql::SQLITE).is_ok(),
     sources: Sources::Streams,
     start,
@@ -37,7 +38,7 @@ impl From<rusqlite::Error> for Error {
     }
 }
 
-fn start<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
+fn start<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Instance + 'a>> {
     let scratch = Scratch::new()?;
     // An empty file stands in for the user's own start-up file.
     let (init, path) = (scratch.write("init.sql", "")?, scratch.path().join("run.db"));

@@ -12,7 +12,7 @@ use exl_model::step::{Activity, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sql::is_worth_streaming;
-use super::{Backend, Engine, Ran, Relation, Sources, Streamed};
+use super::{Backend, Instance, Ran, Relation, Sources, Streamed};
 use crate::sources::{self, LoadedMappings};
 use crate::{Error, Monitor, Result};
 
@@ -52,11 +52,11 @@ pub fn work<'a>(
     mut jobs: impl Iterator<Item = Job<'a>>,
 ) -> Notes {
     let Some(first) = jobs.next() else { return Notes::default() };
-    monitor.begin("starting", &backend.name.into());
-    let start = Step::new(Activity::Start, backend.name, backend.name);
+    monitor.begin("starting", &backend.engine.name().into());
+    let start = Step::new(Activity::Start, backend.engine.name(), backend.engine.name());
     let mut state = monitor.measure(start, |_| (backend.start)(composition)).map(|engine| Worker {
         engine,
-        name: backend.name,
+        name: backend.engine.name(),
         sources: backend.sources,
         composition,
         graph: composition.graph,
@@ -91,7 +91,7 @@ fn send<T>(outcome: Result<T>, reply: &Sender<Result<T>>) -> Result<()> {
 }
 
 struct Worker<'a> {
-    engine: Box<dyn Engine + 'a>,
+    engine: Box<dyn Instance + 'a>,
     name: &'static str,
     sources: Sources,
     composition: &'a Composition<'a>,

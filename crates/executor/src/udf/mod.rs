@@ -63,8 +63,8 @@ impl Farm {
     }
 
     /// Only Spark runs functions. With any other engine they run on this machine.
-    pub(crate) fn set_engine(&self, engine: &str) {
-        lock(&self.spark).is_default = engine == Engine::Spark.name();
+    pub(crate) fn set_engine(&self, engine: Engine) {
+        lock(&self.spark).is_default = engine == Engine::Spark;
     }
 
     pub(crate) fn called_on_spark(&self) -> BTreeSet<Name> {

@@ -10,6 +10,7 @@ use exl_compile::sql::{self, Generator};
 use exl_data::Reader;
 use exl_kernel::Columns;
 use exl_mappings::Composition;
+use exl_model::settings::Engine;
 use exl_model::source::Source;
 use exl_model::wrangle::Table;
 use postgres::error::SqlState;
@@ -19,17 +20,17 @@ pub use self::publish::publish;
 pub use self::source::open_table;
 use super::rows::Collector;
 use super::sql::{Connection, Layout, SqlEngine};
-use super::{Backend, Engine, Ran, Sources};
+use super::{Backend, Instance, Ran, Sources};
 use crate::{Error, Result};
 
 pub static POSTGRES: Backend = Backend {
-    name: "postgres",
+    engine: Engine::Postgres,
     supports: |graph, id| Generator::supports(graph, id, &sql::POSTGRES).is_ok(),
     sources: Sources::Streams,
     start,
 };
 
-fn start<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
+fn start<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Instance + 'a>> {
     Ok(SqlEngine::boxed(composition, &sql::POSTGRES, Server::connect(&composition.graph.program.settings.postgres)?))
 }
 

@@ -6,12 +6,12 @@ mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exl_data::write::OutputFormat;
 use exl_executor::{Options, Outcome, engines, recorded};
 use exl_model::program::Program;
-use exl_model::settings::EMBEDDED;
+use exl_model::settings::{EMBEDDED, Engine};
 
+use super::one_of;
 use crate::project::{self, ProjectArgs, SelectionArgs};
 use crate::terminal::progress;
 
@@ -26,11 +26,11 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "out")]
     out: PathBuf,
     /// The format of the results
-    #[arg(long, default_value = "csv", value_parser = format_parser())]
+    #[arg(long, default_value = "csv", value_parser = one_of(&OutputFormat::ALL, OutputFormat::name))]
     format: OutputFormat,
     /// The engine that computes. A step that it cannot do runs embedded
-    #[arg(long, default_value = EMBEDDED, value_parser = PossibleValuesParser::new(engines::names()))]
-    engine: String,
+    #[arg(long, default_value = EMBEDDED, value_parser = one_of(&Engine::ALL, Engine::name))]
+    engine: Engine,
     /// Choose engines and workers as `exl plan` does, and run only if that is within the limits
     #[arg(long, conflicts_with = "engine")]
     plan: bool,
@@ -41,16 +41,11 @@ pub struct Args {
     watch: bool,
 }
 
-fn format_parser() -> impl TypedValueParser<Value = OutputFormat> {
-    let named = |name: String| OutputFormat::ALL.into_iter().find(|format| format.name() == name).unwrap_or_default();
-    PossibleValuesParser::new(OutputFormat::ALL.map(OutputFormat::name)).map(named)
-}
-
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     if args.watch {
         return watch::watch(&args);
     }
-    let outcome = run(&project::load_for(&args.engine, &args.project, &args.selection)?, &args)?;
+    let outcome = run(&project::load_for(args.engine, &args.project, &args.selection)?, &args)?;
     Ok(if outcome.is_published { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -59,7 +54,7 @@ fn run(program: &Program, args: &Args) -> anyhow::Result<Outcome> {
     let program = planned.as_ref().unwrap_or(program);
     let options = Options { out: args.out.clone(), format: args.format };
     let (outcome, places) = progress::show(|monitor| {
-        recorded(program, &args.engine, monitor, || engines::run(program, &options, &args.engine, monitor))
+        recorded(program, args.engine, monitor, || engines::run(program, &options, args.engine, monitor))
     })?;
     places.iter().for_each(|line| eprintln!("{line}"));
     let printed = view::outcome(program, &outcome, &args.out);

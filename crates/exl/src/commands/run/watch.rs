@@ -51,7 +51,7 @@ pub fn watch(args: &Args) -> anyhow::Result<ExitCode> {
 }
 
 fn run_once(args: &Args, files: &mut Files, watcher: &mut impl Watcher) -> anyhow::Result<()> {
-    let program = project::load_for(&args.engine, &args.project, &args.selection)?;
+    let program = project::load_for(args.engine, &args.project, &args.selection)?;
     for input in exl_executor::input_files(&program)?.iter().filter_map(|input| input.canonicalize().ok()) {
         // Editors replace a file rather than write to it, so its folder is what can be watched.
         if let Some(folder) = input.parent().filter(|folder| !folder.starts_with(&files.root)) {

@@ -13,6 +13,7 @@ use exl_model::udf::{self, Language, Skeleton};
 use exl_workspace::Workspace;
 
 use super::write_unless_present;
+use crate::commands::one_of;
 use crate::project::{Usage, root};
 use crate::terminal::say;
 
@@ -28,16 +29,11 @@ pub struct Args {
     #[arg(default_value = ".")]
     path: PathBuf,
     /// The kind of function
-    #[arg(long, default_value = "map", value_parser = skeleton_parser())]
+    #[arg(long, default_value = "map", value_parser = one_of(&Skeleton::ALL, Skeleton::name))]
     skeleton: Skeleton,
     /// The language of its script
     #[arg(long, default_value = "python", ignore_case = true, value_parser = language_parser())]
     language: Language,
-}
-
-fn skeleton_parser() -> impl TypedValueParser<Value = Skeleton> {
-    let named = |name: String| Skeleton::ALL.into_iter().find(|it| it.name() == name).ok_or("it is not a skeleton");
-    PossibleValuesParser::new(Skeleton::ALL.map(Skeleton::name)).try_map(named)
 }
 
 fn language_parser() -> impl TypedValueParser<Value = Language> {

@@ -1,44 +1,42 @@
 //! DuckDB and Spark: programs that take statements on their standard input, and exchange rows as Parquet files.
 
 use std::fs::{self, File};
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
 use exl_compile::Target;
 use exl_compile::sql::{self, Dialect, Generator};
-use exl_data::write::{self, Output, OutputFormat};
-use exl_data::{Cell, DataFile, Progress, Reader, Rows};
+use exl_data::Reader;
 use exl_kernel::Columns;
 use exl_mappings::Composition;
 use exl_model::Name;
-use exl_model::period::Frequency;
-use exl_model::schema::{DimType, Dimension};
-use exl_model::source::{Input, ReadOptions, Source};
+use exl_model::settings::Engine;
+use exl_model::source::{Input, Source};
 use exl_model::wrangle::Table;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::dialogue::{DONE, Dialogue};
+use super::parquet::{read_folder, write_parquet};
 use super::plain::PlainFiles;
 use super::rows::Collector;
 use super::session::{MADE, Session};
 use super::spark::{WAREHOUSE, location};
-use super::sql::{Connection, Layout, SqlEngine, Wire, out_of_range};
-use super::{Backend, Engine, Ran, Sources, wrangled};
+use super::sql::{Connection, Layout, SqlEngine};
+use super::{Backend, Instance, Ran, Sources, wrangled};
 use crate::process::Scratch;
 use crate::{Error, Result};
 
 pub static DUCKDB: Backend = Backend {
-    name: "duckdb",
+    engine: Engine::DuckDb,
     supports: |graph, id| Generator::supports(graph, id, &sql::DUCKDB).is_ok(),
     sources: Sources::Reads,
     start: start_duckdb,
 };
 
 pub static SPARK: Backend = Backend {
-    name: "spark",
+    engine: Engine::Spark,
     supports: |graph, id| Generator::supports(graph, id, &sql::SPARK).is_ok(),
     sources: Sources::Reads,
     start: start_spark,
@@ -50,7 +48,7 @@ pub enum Kind {
     Spark,
 }
 
-struct Files {
+struct Columnar {
     kind: Kind,
     dialect: &'static Dialect,
     session: Arc<Session>,
@@ -59,30 +57,30 @@ struct Files {
     count: usize,
 }
 
-fn start_duckdb<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
+fn start_duckdb<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Instance + 'a>> {
     let (dialect, scratch) = (&sql::DUCKDB, Scratch::new()?);
     // An empty file stands in for the user's own start-up file.
     let init = scratch.write("init.sql", "")?;
     let mut command = Command::new("duckdb");
     command.args(["-batch", "-list", "-init"]).arg(init);
-    let mut files =
-        Files::new(Kind::DuckDb, dialect, Session::new(Dialogue::start(command, "duckdb", &scratch)?, scratch));
-    files.execute("SET preserve_insertion_order = false")?;
+    let mut duckdb =
+        Columnar::new(Kind::DuckDb, dialect, Session::new(Dialogue::start(command, "duckdb", &scratch)?, scratch));
+    duckdb.execute("SET preserve_insertion_order = false")?;
     for (name, value) in &composition.graph.program.settings.duckdb {
-        files.execute(&format!("SET {} = {}", dialect.identifier(name), dialect.string(&value.to_string())))?;
+        duckdb.execute(&format!("SET {} = {}", dialect.identifier(name), dialect.string(&value.to_string())))?;
     }
-    Ok(SqlEngine::boxed(composition, dialect, files))
+    Ok(SqlEngine::boxed(composition, dialect, duckdb))
 }
 
-fn start_spark<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Engine + 'a>> {
+fn start_spark<'a>(composition: &'a Composition<'a>) -> Result<Box<dyn Instance + 'a>> {
     let program = composition.graph.program;
     let session = Session::shared(&program.root, &program.settings.spark)?;
-    Ok(SqlEngine::boxed(composition, &sql::SPARK, Files::new(Kind::Spark, &sql::SPARK, session)))
+    Ok(SqlEngine::boxed(composition, &sql::SPARK, Columnar::new(Kind::Spark, &sql::SPARK, session)))
 }
 
-impl Files {
-    fn new(kind: Kind, dialect: &'static Dialect, session: Arc<Session>) -> Files {
-        Files { kind, dialect, session, folders: FxHashMap::default(), count: 0 }
+impl Columnar {
+    fn new(kind: Kind, dialect: &'static Dialect, session: Arc<Session>) -> Columnar {
+        Columnar { kind, dialect, session, folders: FxHashMap::default(), count: 0 }
     }
 
     /// Runs a statement that may fail, and returns whether it went through.
@@ -127,7 +125,7 @@ impl Files {
     }
 }
 
-impl Connection for Files {
+impl Connection for Columnar {
     fn execute(&mut self, statement: &str) -> Result<Ran> {
         if self.attempt(statement)? { Ok(Ran::Done) } else { Err(self.session.dialogue().fault()) }
     }
@@ -203,58 +201,4 @@ impl Connection for Files {
         read_folder(&folder, layout, rows)?;
         fs::remove_dir_all(&folder).map_err(|error| Error::writing(&folder, &error))
     }
-}
-
-fn write_parquet(layout: &Layout, rows: &Columns, file: &mut File) -> std::io::Result<()> {
-    let dimension = |(position, wire): (usize, Wire)| {
-        let ty = match wire {
-            Wire::Text => DimType::Text,
-            Wire::Int | Wire::Year => DimType::Int,
-            Wire::Date => DimType::Time(Frequency::Day),
-        };
-        Dimension::new(format!("key{position}"), ty)
-    };
-    let keys = layout.dated(rows);
-    let output = Output {
-        name: "rows",
-        dimensions: &layout.wires().into_iter().enumerate().map(dimension).collect::<Vec<_>>(),
-        dictionaries: rows.dictionaries.iter().map(Vec::as_slice).collect(),
-        rows: rows.values.len(),
-        keys: &|column: usize, range: Range<usize>, out: &mut Vec<i64>| out.extend(&keys[column][range]),
-        measures: vec![("value", &rows.values)],
-    };
-    write::write(&output, OutputFormat::Parquet, file)
-}
-
-fn read_folder(folder: &Path, layout: &Layout, rows: &mut Collector) -> Result<()> {
-    let entries = fs::read_dir(folder).map_err(|error| Error::writing(folder, &error))?;
-    for path in entries.flatten().map(|entry| entry.path()).filter(|path| path.extension() == Some("parquet".as_ref()))
-    {
-        read_parquet(path, layout, rows)?;
-    }
-    Ok(())
-}
-
-fn read_parquet(path: PathBuf, layout: &Layout, collector: &mut Collector) -> Result<()> {
-    let file = DataFile { name: path.display().to_string(), path: Some(path) };
-    let mut table = exl_data::open_table(&file, &ReadOptions::default(), &[], &Progress::default())?;
-    let (mut rows, width) = (Rows::default(), layout.types.len());
-    while let Some(part) = table.next_part()? {
-        rows.clear();
-        part(&mut rows)?;
-        for row in 0..rows.len() {
-            for column in 0..width {
-                match rows.cell(row, column) {
-                    Cell::Text(text) => collector.text(column, text),
-                    Cell::Int(number) | Cell::Date(number) => collector.number(column, number),
-                    _ => return Err(out_of_range()),
-                }
-            }
-            let Cell::Number(value) = rows.cell(row, width) else {
-                return Err(Error::new("the engine gave no number"));
-            };
-            collector.value(value);
-        }
-    }
-    Ok(table.finish()?)
 }
