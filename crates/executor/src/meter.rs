@@ -32,10 +32,7 @@ pub(crate) struct Meter {
 impl Meter {
     pub fn take(&mut self) -> Vec<Step> {
         let Meter { mut steps, called, .. } = std::mem::take(self);
-        for step in steps
-            .iter_mut()
-            .filter(|step| matches!(step.activity, Activity::Read | Activity::Compute | Activity::Check))
-        {
+        for step in steps.iter_mut().filter(|step| step.activity.is_statement()) {
             if let Some(of_calls) = called.get(&step.name).filter(|_| step.engine == EMBEDDED) {
                 (step.workers, step.engine) = of_calls.clone();
             }

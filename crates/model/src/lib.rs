@@ -11,6 +11,7 @@ pub mod lake;
 pub mod limits;
 pub mod names;
 pub mod operator;
+mod parameters;
 pub mod period;
 pub mod program;
 pub mod report;

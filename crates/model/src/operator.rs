@@ -100,8 +100,7 @@ impl Operator {
 
     /// The least and the most positional arguments.
     pub fn arity(&self) -> (usize, usize) {
-        let required = self.parameters.iter().filter(|name| !name.starts_with(['[', '…'])).count();
-        (required, if self.parameters.ends_with(&["…"]) { usize::MAX } else { self.parameters.len() })
+        crate::parameters::arity(self.parameters)
     }
 
     /// The options written `name = value`, each with an example value.

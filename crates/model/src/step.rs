@@ -27,6 +27,11 @@ impl Activity {
     pub const ALL: [Activity; 7] =
         [Self::Start, Self::Read, Self::Compute, Self::Call, Self::Move, Self::Check, Self::Write];
 
+    /// Whether it is the work of a statement, which may call functions.
+    pub fn is_statement(self) -> bool {
+        matches!(self, Activity::Read | Activity::Compute | Activity::Check)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Activity::Start => "start",

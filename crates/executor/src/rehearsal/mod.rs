@@ -61,7 +61,7 @@ pub fn rehearse(program: &Program) -> Result<Vec<Workload>> {
             growth(small_share.map(|share| (share, counts[0])), (share, counts[1]))
         };
         let scale = if step.activity == Activity::Read { 1.0 / share } else { growth(|step| step.rows_in) };
-        let is_statement = matches!(step.activity, Activity::Read | Activity::Compute | Activity::Check);
+        let is_statement = step.activity.is_statement();
         let calls = large.calls.get(&step.name).filter(|_| is_statement).map_or(&[][..], Vec::as_slice);
         let own_seconds = (step.seconds() - calls.iter().map(|timed| timed.spent).sum::<f64>()).max(0.0);
         Workload {

@@ -113,7 +113,6 @@ impl BuiltinInfo {
     }
 
     pub fn takes(&self, count: usize) -> bool {
-        let required = self.parameters.iter().filter(|name| name.starts_with(char::is_alphabetic)).count();
-        count >= required && (count <= self.parameters.len() || self.parameters.contains(&"…"))
+        crate::parameters::admit(self.parameters, count)
     }
 }

@@ -155,8 +155,7 @@ impl FunctionInfo {
     }
 
     pub fn takes(&self, arguments: usize) -> bool {
-        let required = self.parameters.iter().filter(|parameter| !parameter.starts_with(['[', '…'])).count();
-        arguments >= required && (arguments <= self.parameters.len() || self.parameters.contains(&"…"))
+        crate::parameters::admit(self.parameters, arguments)
     }
 
     pub fn signature(&self) -> String {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use exl_model::report::{AssertionReport, CubeReport};
-use exl_model::step::Activity;
 use rusqlite::{ErrorCode, OpenFlags, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 
@@ -45,8 +44,7 @@ fn add(path: &Path, run: &Run, cubes: &[CubeReport], assertions: &[AssertionRepo
         forget.execute([step.name.as_str()])?;
     }
     drop(forget);
-    let is_statement = |activity| matches!(activity, Activity::Read | Activity::Compute | Activity::Check);
-    let steps = run.steps.iter().filter(|step| is_statement(step.activity));
+    let steps = run.steps.iter().filter(|step| step.activity.is_statement());
     set_latest(&transaction, number, "step", steps.map(|step| (step.name.as_str(), step)))?;
     set_latest(&transaction, number, "cube", cubes.iter().map(|cube| (cube.name.as_str(), cube)))?;
     set_latest(&transaction, number, "assertion", assertions.iter().map(|it| (it.name.as_str(), it)))?;

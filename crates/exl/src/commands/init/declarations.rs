@@ -1,13 +1,11 @@
-//! `exl init`: a small working project, or the declarations for a folder of data files.
+//! The declarations for the data files of a folder.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fmt::Write as _;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fmt::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use exl_data::{DataFile, Proposal};
 use exl_model::names;
 use exl_model::settings::FILE_NAME as SETTINGS_FILE;
@@ -16,98 +14,28 @@ use exl_model::source::ReadOptions;
 /// How many levels of subfolders are searched.
 const DEPTH: usize = 3;
 
-const SETTINGS: &str = "# This file makes its folder, with the subfolders, one EXL project.\n";
-
-const STARTER_PROGRAM: &str = r#"/// What each shop sold in each month, in euros.
-cube SALES(shop: text, month: month) -> euros from "data/sales.csv"
-
-/// All shops together, by quarter.
-TOTAL := sum(SALES, group by quarter(month))
-
-/// The change from the quarter before, in percent.
-GROWTH := round((TOTAL / shift(TOTAL, 1) - 1) * 100, 1)
-
-assert positive: SALES > 0
-
-output TOTAL, GROWTH
-"#;
-
-const STARTER_DATA: &str = "shop,month,euros
-Harbour,2024-01,1200
-Harbour,2024-02,1150
-Harbour,2024-03,1400
-Harbour,2024-04,1520
-Harbour,2024-05,1610
-Harbour,2024-06,1870
-Station,2024-01,2050
-Station,2024-02,1980
-Station,2024-03,2220
-Station,2024-04,2100
-Station,2024-05,2140
-Station,2024-06,2010
-";
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// The project's folder. If it holds data files, they are declared
-    #[arg(default_value = ".")]
-    dir: PathBuf,
-}
-
-pub fn execute(args: Args) -> Result<ExitCode> {
-    let root = &args.dir;
-    fs::create_dir_all(root).with_context(|| format!("cannot create the folder {}", root.display()))?;
-    let mut folder = Folder::default();
-    folder.search(root, "", DEPTH)?;
-    folder.data.retain(|path| !folder.declared.contains(&root.join(path)));
-    if folder.has_program && folder.data.is_empty() {
-        bail!("{} already holds a project, and no data file in it is left to declare", root.display());
-    }
-
-    if !folder.has_program && !root.join(SETTINGS_FILE).exists() {
-        create(root, SETTINGS_FILE, SETTINGS)?;
-    }
-    if folder.data.is_empty() {
-        create(root, "data/sales.csv", STARTER_DATA)?;
-        create(root, "main.exl", STARTER_PROGRAM)?;
-    } else {
-        let mut file_names = (1..).map(|number| format!("{}.exl", numbered("sources", number)));
-        let file_name = file_names.find(|name| !root.join(name).exists()).unwrap_or_default();
-        let (program, unsettled) = folder.declarations(root)?;
-        create(root, &file_name, &program)?;
-        for name in unsettled {
-            writeln!(std::io::stdout(), "`{name}` needs a decision: see the comment in {file_name}")?;
-        }
-    }
-    let place = if root == Path::new(".") { String::new() } else { format!(" {}", root.display()) };
-    writeln!(std::io::stdout(), "next: exl run{place}")?;
-    Ok(ExitCode::SUCCESS)
-}
-
-fn create(root: &Path, name: &str, contents: &str) -> Result<()> {
-    let path = root.join(name);
-    let shown = path.strip_prefix(".").unwrap_or(&path).display();
-    let written = fs::create_dir_all(path.parent().unwrap_or(root))
-        .and_then(|()| File::create_new(&path)?.write_all(contents.as_bytes()));
-    written.with_context(|| format!("cannot create {shown}"))?;
-    Ok(writeln!(std::io::stdout(), "created {shown}")?)
-}
-
-fn numbered(name: &str, number: usize) -> String {
+pub fn numbered(name: &str, number: usize) -> String {
     if number == 1 { name.into() } else { format!("{name}_{number}") }
 }
 
 #[derive(Default)]
-struct Folder {
-    /// As a program in the folder would write them.
-    data: Vec<String>,
-    has_program: bool,
+pub struct Folder {
+    /// The files that no program names, as a program in the folder would write them.
+    pub data: Vec<String>,
+    pub has_program: bool,
     /// The files that the programs already there name, and their words in upper case.
     declared: HashSet<PathBuf>,
     words: HashSet<String>,
 }
 
 impl Folder {
+    pub fn at(root: &Path) -> Result<Folder> {
+        let mut folder = Folder::default();
+        folder.search(root, "", DEPTH)?;
+        folder.data.retain(|path| !folder.declared.contains(&root.join(path)));
+        Ok(folder)
+    }
+
     fn search(&mut self, root: &Path, prefix: &str, depth: usize) -> Result<()> {
         let here = root.join(prefix);
         let entries = fs::read_dir(&here).with_context(|| format!("cannot read the folder {}", here.display()))?;
@@ -145,7 +73,7 @@ impl Folder {
     }
 
     /// The text of a program, and the cubes in it that are commented out.
-    fn declarations(&mut self, root: &Path) -> Result<(String, Vec<String>)> {
+    pub fn declarations(&mut self, root: &Path) -> Result<(String, Vec<String>)> {
         let (mut text, mut readable, mut unsettled) = (String::new(), vec![], vec![]);
         for (path, proposal) in proposals(root, &self.data) {
             let base = proposal.name.to_uppercase();
