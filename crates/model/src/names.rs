@@ -39,7 +39,7 @@ pub fn file_name(name: &str, extension: &str) -> String {
     for (at, character) in name.char_indices() {
         let is_code = || name.as_bytes().get(at + 1..at + 3).is_some_and(|code| code.iter().all(u8::is_ascii_hexdigit));
         let is_unsafe = character.is_ascii_control() || r#"/\:*?"<>|"#.contains(character);
-        if is_unsafe || (character == '%' && is_code()) || (character == '.' && at == 0) {
+        if is_unsafe || (character == '%' && is_code()) || (at == 0 && (character == '.' || is_device(name))) {
             escaped.push_str(&format!("%{:02X}", u32::from(character)));
         } else {
             escaped.push(character);
@@ -55,6 +55,13 @@ pub fn leading_bytes(text: &str) -> u128 {
     let length = text.len().min(bytes.len());
     bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
     u128::from_be_bytes(bytes)
+}
+
+/// Windows takes `CON.csv` for the console.
+fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).to_ascii_uppercase();
+    let is_port = matches!(stem.as_bytes(), [b'C', b'O', b'M', b'1'..=b'9'] | [b'L', b'P', b'T', b'1'..=b'9']);
+    cfg!(windows) && (is_port || ["CON", "PRN", "AUX", "NUL"].contains(&stem.as_str()))
 }
 
 /// The candidate that `typed` is most likely a slip for, if any is close enough.

@@ -159,7 +159,7 @@ impl Declaration {
             return mistake("file", "a function's file ends in `.py` or `.R`");
         };
         let (of_project, usual) = match language {
-            Language::Python => (&interpreters.python, "python3"),
+            Language::Python => (&interpreters.python, if cfg!(windows) { "python" } else { "python3" }),
             Language::R => (&interpreters.r, "Rscript"),
         };
         let named = Path::new(self.interpreter.as_deref().or(of_project.as_deref()).unwrap_or(usual));
