@@ -73,3 +73,18 @@ fn a_routine_of_another_shape_says_why_it_cannot_be_called() {
         assert!(sandbox.fails(&["wrangle", "w.wrangle", "-"]).stderr.contains(&expected), "{routine}");
     }
 }
+
+#[test]
+fn postgres_gets_the_aggregates_beside_the_wrangle_files_of_a_project_without_cubes() {
+    let sandbox = Sandbox::new(&[
+        ("exl.toml", ""),
+        (
+            "a.atlas",
+            "AGGREGATE one(x Real): Real { INITIALIZE: ITERATE: {} TERMINATE: { INSERT INTO RETURN VALUES (1); } }",
+        ),
+        ("t.wrangle", "from \"in.jsonl\""),
+        ("in.jsonl", "{\"a\": 1}"),
+    ]);
+    let script = sandbox.succeeds(&["compile", "--target", "postgres"]).stdout;
+    assert!(script.contains("AGGREGATE") && script.contains("VIEW"), "{script}");
+}

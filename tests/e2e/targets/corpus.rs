@@ -272,6 +272,7 @@ pub fn long_statements(terms: usize) -> String {
     writeln!(program, "LONG_SUM := {}", scaled.join(" + ")).unwrap();
     writeln!(program, "LONG_OUTER := outer({}, 1)", shifted.join(" - ")).unwrap();
     writeln!(program, "LONG_COALESCE := coalesce({})", shifted.join(", ")).unwrap();
+    writeln!(program, "assert long: coalesce({}) >= 0", shifted.join(", ")).unwrap();
     writeln!(program, "DEEP := {}L0{}", "1 / (1 + sqrt(".repeat(20), "))".repeat(20)).unwrap();
     program
 }

@@ -4,6 +4,7 @@ use exl_analysis::Selection;
 use exl_workspace::{Depth, Root, Workspace};
 
 use super::{assert_says, many, project, suppliers};
+use crate::sandbox::Sandbox;
 
 const METERS: &str = "cube WH(id: text) -> wh from north, south combine sum\nKWH := WH / 1000\n";
 
@@ -79,4 +80,18 @@ fn a_cube_reads_a_field_that_exploded_elements_gain_late() {
     sandbox.write("main.exl", "cube C() -> late from t combine sum\nD := C * 2\n");
     sandbox.succeeds(&["run"]);
     assert_eq!(sandbox.read("out/D.csv"), "value\n4\n");
+}
+
+#[test]
+fn a_fault_in_a_table_that_another_cube_has_read_still_names_its_line() {
+    let rows =
+        "{\"k\": \"a\", \"day\": \"2020-01-31\", \"n\": 1}\n{\"k\": \"b\", \"day\": \"2020-01-31\", \"n\": 2.5}\n";
+    let program = "cube A(k: text, day: day) -> n from t\ncube B(day: day) -> n from t COMBINE\nC := A * B";
+    let sandbox = Sandbox::new(&[("in.jsonl", rows), ("t.wrangle", "from \"in.jsonl\"")]);
+    sandbox.write("main.exl", program.replace("COMBINE", "combine sum"));
+    sandbox.succeeds(&["run"]);
+    assert_eq!(sandbox.read("out/C.csv"), "k,day,value\na,2020-01-31,3.5\nb,2020-01-31,8.75\n");
+    sandbox.write("main.exl", program.replace("COMBINE", ""));
+    let said = sandbox.fails(&["run"]).stderr;
+    assert!(said.contains("repeated") && said.contains("in.jsonl") && said.contains(" 2"), "{said}");
 }

@@ -151,3 +151,12 @@ fn nothing_is_left_however_the_run_is_ended() {
         assert!(!sandbox.path("out/Y.csv").exists());
     }
 }
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let script = "import os, signal, time\ndef setup(): os.kill(os.getppid(), signal.SIGHUP); time.sleep(0.3)\ndef f(v): return v";
+    let sandbox = with_function("map", "f.py", script, "workers = 1");
+    let mut command = Command::new("nohup");
+    let output = command.args([env!("CARGO_BIN_EXE_exl"), "run"]).current_dir(sandbox.root()).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
