@@ -5,8 +5,6 @@ pub mod diagnostics;
 pub mod progress;
 pub mod steps;
 
-use std::io::Write;
-
 pub use self::columns::Columns;
 
 /// The values of `--format` for a command that prints a report.
@@ -15,11 +13,6 @@ pub enum Format {
     #[value(alias = "human")]
     Text,
     Json,
-}
-
-/// Reports something that has been done. The work goes on even if no one reads of it.
-pub fn say(line: &str) {
-    _ = writeln!(std::io::stdout(), "{line}");
 }
 
 /// A cube's value at some key.

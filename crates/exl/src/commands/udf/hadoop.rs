@@ -37,6 +37,6 @@ fn own_templates(root: &Path) -> anyhow::Result<Vec<(String, String)>> {
     paths.filter(|path| path.extension() == Some("j2".as_ref())).map(template).collect()
 }
 
-pub fn copy_templates(root: &Path) -> anyhow::Result<()> {
-    udf::TEMPLATES.iter().try_for_each(|(name, text)| write_unless_present(&templates_folder(root).join(name), text))
+pub fn copy_templates(root: &Path) -> anyhow::Result<String> {
+    udf::TEMPLATES.iter().map(|(name, text)| write_unless_present(&templates_folder(root).join(name), text)).collect()
 }

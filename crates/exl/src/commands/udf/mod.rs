@@ -3,12 +3,12 @@
 pub mod hadoop;
 mod new;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use exl_executor::shown;
 
-use crate::terminal::say;
 use crate::{files, project};
 
 #[derive(clap::Args)]
@@ -30,19 +30,20 @@ enum Command {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    match args.command {
+    let report = match args.command {
         Command::New(args) => new::execute(&args)?,
         Command::Templates { path } => hadoop::copy_templates(&project::root(&path)?.folder)?,
-    }
+    };
+    // Last, so that a reader who goes away cannot leave the work half done.
+    std::io::stdout().write_all(report.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// A file that is already there is the user's, and stays as it is.
-fn write_unless_present(path: &Path, text: &str) -> anyhow::Result<()> {
+/// A file that is already there is the user's, and stays as it is. Gives the line that says which it was.
+fn write_unless_present(path: &Path, text: &str) -> anyhow::Result<String> {
     let is_present = path.exists();
     if !is_present {
         files::write(path, text)?;
     }
-    say(&format!("{} {}", if is_present { "kept" } else { "wrote" }, shown(path)));
-    Ok(())
+    Ok(format!("{} {}\n", if is_present { "kept" } else { "wrote" }, shown(path)))
 }

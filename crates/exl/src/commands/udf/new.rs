@@ -15,7 +15,6 @@ use exl_workspace::Workspace;
 use super::write_unless_present;
 use crate::commands::one_of;
 use crate::project::{Usage, root};
-use crate::terminal::say;
 
 /// The words that Python or R keep for themselves, beside EXL's, and the name of the function that sets a worker up.
 const TAKEN: &str = "False None True async await break class continue del elif finally global import is lambda nonlocal \
@@ -47,7 +46,8 @@ struct Starter {
     files: Vec<(String, String)>,
 }
 
-pub fn execute(args: &Args) -> anyhow::Result<()> {
+/// Gives the lines that say what it has done.
+pub fn execute(args: &Args) -> anyhow::Result<String> {
     let (name, root) = (args.name.as_str(), root(&args.path)?);
     check_name(name)?;
     let mut workspace = Workspace::default();
@@ -75,13 +75,12 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
         bail!("cannot add to {}: {}", shown(&path), fault.message);
     }
 
-    starter.files.iter().try_for_each(|(file, text)| write_unless_present(&root.folder.join(file), text))?;
+    let written = starter.files.iter().map(|(file, text)| write_unless_present(&root.folder.join(file), text));
+    let written: String = written.collect::<anyhow::Result<_>>()?;
     let appended =
         File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(table.as_bytes()));
     appended.with_context(|| format!("cannot write {}", shown(&path)))?;
-    say(&format!("declared `{name}` in {}", shown(&path)));
-    say(&format!("call it as {}", usage(name, args.skeleton)));
-    Ok(())
+    Ok(format!("{written}declared `{name}` in {}\ncall it as {}\n", shown(&path), usage(name, args.skeleton)))
 }
 
 fn check_name(name: &str) -> Result<(), Usage> {
