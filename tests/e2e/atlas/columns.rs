@@ -84,6 +84,29 @@ fn filters_joins_and_groups_by_columns_agree_with_the_general_evaluator() {
 }
 
 #[test]
+fn windows_by_columns_agree_with_the_general_evaluator() {
+    let mut random = Rng::with_seed(12);
+    let cells: [&[&str]; 3] = [&["a", "b", "c", ""], &["0", "1", "4", "-6", ""], &["0.25", "-2", "7", ""]];
+    let lines =
+        (0..200).map(|row| format!("{},{}\n", row / 3, cells.map(|choices| pick(&mut random, choices)).join(",")));
+    let data = format!("Tstamp,code,i,r\n{}", String::from_iter(lines));
+    let columns = "(Tstamp Int, code Text, i Int, r Real)";
+    let mut queries = vec![];
+    for partition in ["", "PARTITION BY code", "PARTITION BY i, code"] {
+        for reach in ["ROWS 4 PRECEDING", "RANGE 5 SECONDS PRECEDING"] {
+            for items in
+                ["code, sum(i), avg(i), count(r), sum(r) * 2", "max(code), median(r), count(DISTINCT i), count(*)"]
+            {
+                queries.push(format!("SELECT {items} FROM ROWS [{partition} {reach}];"));
+            }
+            queries
+                .push(format!("SELECT upper(code), sum(i) FROM ROWS [{partition} {reach}] HAVING min(r) > 0 LIMIT 9;"));
+        }
+    }
+    agree(&format!("TABLE file{columns} SOURCE 't.csv'; TABLE copy{columns};"), &queries, &[("t.csv", &data)]);
+}
+
+#[test]
 fn the_least_int_is_no_null() {
     let declarations = "TABLE file(i Int) SOURCE 't.csv'; TABLE copy(i Int);";
     let queries = [

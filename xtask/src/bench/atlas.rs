@@ -50,7 +50,7 @@ const SALES: &str = "
 TABLE sales(id Int, shop Text, items Int, amount Real) SOURCE 'receipts.csv';
 TABLE shops(shop Text, region Text) SOURCE 'shops.csv';";
 
-const QUERIES: [Query; 4] = [
+const QUERIES: [Query; 6] = [
     Query {
         name: "filtered-groups",
         atlas: "SELECT shop, count(*) AS n, sum(amount / items) AS prices FROM sales WHERE items > 2 GROUP BY shop",
@@ -68,6 +68,18 @@ const QUERIES: [Query; 4] = [
         atlas: "SELECT id, shop, amount * 2 AS twice FROM sales WHERE items = 1 AND amount > 100",
         sql: None,
         polars: "sales.filter(c.items == 1, c.amount > 100).select('id', 'shop', twice=c.amount * 2)",
+    },
+    Query {
+        name: "projection",
+        atlas: "SELECT id, shop, amount * items AS total FROM sales",
+        sql: None,
+        polars: "sales.select('id', 'shop', total=c.amount * c.items)",
+    },
+    Query {
+        name: "moving-mean",
+        atlas: "SELECT id, avg(amount) AS recent FROM sales [PARTITION BY shop ROWS 10 PRECEDING]",
+        sql: Some("SELECT id, avg(amount) OVER (PARTITION BY shop ORDER BY id ROWS 9 PRECEDING) AS recent FROM sales"),
+        polars: "sales.select('id', recent=c.amount.rolling_mean(10, min_samples=1).over('shop'))",
     },
     Query {
         name: "moving-sum",

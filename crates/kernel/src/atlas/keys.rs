@@ -122,6 +122,17 @@ impl KeySet {
         }
     }
 
+    /// The number of each row. See `find_all`.
+    pub fn insert_all(&mut self, columns: &[&Values], count: usize) -> Vec<u32> {
+        let mut numbers = vec![0; count];
+        let mut row = self.find_all(columns, 0, &mut numbers);
+        while row < count {
+            numbers[row] = self.insert(&Vec::from_iter(columns.iter().map(|column| Value::at(column, row)))).0 as u32;
+            row += 1 + self.find_all(columns, row + 1, &mut numbers[row + 1..]);
+        }
+        numbers
+    }
+
     /// The key's number, and whether it is new.
     #[inline]
     pub fn insert(&mut self, key: &[Value]) -> (usize, bool) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Seek, Write};
 
+use exl_data::atlas::Values;
 use exl_data::write::write_cell;
 use exl_model::atlas::{Column, Type};
 use exl_model::report::{Cell, Preview, PreviewColumn};
@@ -15,6 +16,8 @@ use super::value::Value;
 pub trait Output {
     fn start(&mut self, result: usize, columns: &[Column]);
     fn row(&mut self, result: usize, columns: &[Column], row: &[Value]) -> Outcome;
+    /// So many rows of the result that started last.
+    fn rows(&mut self, result: usize, columns: &[Column], values: &[&Values], count: usize) -> Outcome;
     fn end(&mut self) -> Outcome;
     fn flush(&mut self) -> Outcome;
 }
@@ -43,18 +46,27 @@ impl<'w> Csv<'w> {
     }
 }
 
-fn write_row(columns: &[Column], row: &[Value], text: &mut Vec<u8>) {
-    for (column, value) in columns.iter().zip(row) {
-        match value {
-            Value::Text(cell) => write_cell(cell, text),
-            // An empty line would be taken for the end of the result.
-            Value::Null if row.len() == 1 => write_cell("", text),
-            _ => value.write(column.ty, text),
-        }
+/// `cell` writes the cell at a position.
+#[inline(always)]
+fn write_line(width: usize, text: &mut Vec<u8>, cell: impl Fn(usize, &mut Vec<u8>)) {
+    let start = text.len();
+    for position in 0..width {
+        cell(position, text);
         text.push(b',');
     }
     text.pop();
+    // An empty line would be taken for the end of the result.
+    if text.len() == start {
+        write_cell("", text);
+    }
     text.push(b'\n');
+}
+
+fn write_row(columns: &[Column], row: &[Value], text: &mut Vec<u8>) {
+    write_line(row.len(), text, |position, text| match &row[position] {
+        Value::Text(cell) => write_cell(cell, text),
+        value => value.write(columns[position].ty, text),
+    });
 }
 
 impl Output for Csv<'_> {
@@ -72,6 +84,16 @@ impl Output for Csv<'_> {
             spool.write_all(self.text.drain(start..).as_slice())?;
         }
         if self.text.len() < BUFFER { Ok(()) } else { self.flush() }
+    }
+
+    fn rows(&mut self, _: usize, columns: &[Column], values: &[&Values], count: usize) -> Outcome {
+        for row in 0..count {
+            write_line(values.len(), &mut self.text, |position, text| match values[position] {
+                Values::Text(texts) => texts.at(row).into_iter().for_each(|cell| write_cell(cell, text)),
+                numbers => Value::at(numbers, row).write(columns[position].ty, text),
+            });
+        }
+        Ok(())
     }
 
     fn end(&mut self) -> Outcome {
@@ -124,6 +146,11 @@ impl Output for FirstRows {
         self.preview.rows.push(columns.iter().zip(row).map(cell).collect());
         self.preview.total = Some(self.preview.rows.len() as u64);
         Ok(())
+    }
+
+    fn rows(&mut self, result: usize, columns: &[Column], values: &[&Values], count: usize) -> Outcome {
+        let row = |row: usize| Vec::from_iter(values.iter().map(|column| Value::at(column, row)));
+        (0..count).try_for_each(|number| self.row(result, columns, &row(number)))
     }
 
     fn end(&mut self) -> Outcome {

@@ -9,7 +9,7 @@ use exl_model::report::Preview;
 use super::fault::{Fault, Outcome, Stop, caught};
 use super::machine::{Frame, Machine, Sink, deeper};
 use super::output::{Csv, FirstRows, Output};
-use super::query::Run;
+use super::query::{ColumnSink, Run};
 use super::registers::Code;
 use super::sources::Binding;
 
@@ -80,13 +80,18 @@ impl Machine<'_> {
             return self.execute(frame, statement, &mut |_, _| Ok(()));
         };
         frame.begin(statement);
-        let mut has_rows = false;
-        self.query(frame, query, &mut |machine, frame| {
+        let (mut has_rows, mut has_columns) = (false, false);
+        let by_rows: Sink<'_> = &mut |machine, frame| {
             has_rows = true;
             machine.deliver(frame, position)
-        })?;
+        };
+        let by_columns: ColumnSink<'_> = &mut |machine, values, count| {
+            has_columns = true;
+            machine.output.rows(position, &query.columns, values, count)
+        };
+        self.query_to(frame, query, by_rows, Some(by_columns))?;
         frame.memos.clear();
-        frame.has_succeeded = has_rows;
+        frame.has_succeeded = has_rows || has_columns;
         Ok(())
     }
 
@@ -176,9 +181,8 @@ impl Sharer<'_> {
 
     fn feed(&mut self, machine: &mut Machine<'_>, tuples: &Tuples) -> Outcome {
         let (inner, outer) = self.runs.split_at_mut(1);
-        inner[0].feed_tuples(machine, &mut self.frame, tuples, &mut |machine, frame| {
-            pass_on(machine, frame, outer, self.position)
-        })
+        let sink: Sink<'_> = &mut |machine, frame| pass_on(machine, frame, outer, self.position);
+        inner[0].feed_tuples(machine, &mut self.frame, tuples, sink, None)
     }
 
     fn finish(&mut self, machine: &mut Machine<'_>) -> Outcome {

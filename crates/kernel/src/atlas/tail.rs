@@ -47,6 +47,11 @@ impl<'q> Tail<'q> {
         self.to_give == 0
     }
 
+    pub fn passes_all(&self) -> bool {
+        let Query { is_distinct, order, limit, offset, .. } = self.query;
+        !is_distinct && order.is_empty() && limit.is_none() && offset.is_none()
+    }
+
     /// Takes the row in the query's slots.
     #[inline]
     pub fn push(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {

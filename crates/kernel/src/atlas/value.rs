@@ -87,6 +87,7 @@ impl Value {
     }
 
     /// Writes it without quotes. A null is nothing.
+    #[inline]
     pub fn write(&self, ty: Type, out: &mut Vec<u8>) {
         match self {
             Value::Null => {}

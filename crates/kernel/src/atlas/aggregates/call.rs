@@ -34,7 +34,7 @@ pub enum State {
 
 /// The state of a group, which is new if it is the next.
 #[inline]
-fn of_group<T>(states: &mut Vec<T>, group: usize, new: impl FnOnce() -> T) -> &mut T {
+pub fn of_group<T>(states: &mut Vec<T>, group: usize, new: impl FnOnce() -> T) -> &mut T {
     if group == states.len() {
         states.push(new());
     }
@@ -134,8 +134,7 @@ impl<'q> Call<'q> {
         let plan = self.plan;
         match &mut self.state {
             State::Sliding(statistic, windows) => {
-                of_group(windows, group, || Sliding::new(*statistic, plan.arguments[0].ty, plan.is_distinct))
-                    .push(tick, &arguments[0]);
+                of_group(windows, group, || Sliding::new(*statistic, plan)).push(tick, &arguments[0]);
                 Ok(())
             }
             State::Revised(invocations, queues) => {

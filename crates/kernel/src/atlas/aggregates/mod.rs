@@ -2,6 +2,7 @@
 
 mod call;
 mod invocations;
+mod moving;
 mod shortcut;
 mod sliding;
 mod total;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use exl_model::Real;
-use exl_model::atlas::{Statistic, Type};
+use exl_model::atlas::{AggregateCall, Statistic};
 use rustc_hash::FxHashMap;
 
 use super::total::Total;
@@ -12,6 +12,8 @@ use crate::atlas::fault::Outcome;
 use crate::atlas::value::Value;
 
 pub enum Sliding {
+    /// For counts and for sums of `Int`s, from which a value can be taken again without a trace.
+    Exact(VecDeque<(i64, i64)>, i128),
     Stacks(Stacks),
     Distinct(VecDeque<(i64, Value)>, FxHashMap<Value, usize>),
     Median(Halves),
@@ -36,17 +38,29 @@ pub struct Halves {
 }
 
 impl Sliding {
-    pub fn new(statistic: Statistic, ty: Type, is_distinct: bool) -> Sliding {
-        let empty = Total::new(statistic, ty);
+    pub fn new(statistic: Statistic, call: &AggregateCall) -> Sliding {
+        let empty = Total::new(statistic, call.arguments[0].ty);
         match statistic {
             Statistic::Median => Sliding::Median(Halves::default()),
-            Statistic::Count if is_distinct => Sliding::Distinct(VecDeque::new(), FxHashMap::default()),
+            Statistic::Count if call.is_distinct => Sliding::Distinct(VecDeque::new(), FxHashMap::default()),
+            _ if matches!(empty, Total::Count(_) | Total::Wholes(..)) => Sliding::Exact(VecDeque::new(), 0),
             _ => Sliding::Stacks(Stacks { newer_total: empty.clone(), empty, older: vec![], newer: vec![] }),
         }
     }
 
+    #[inline(always)]
     pub fn push(&mut self, tick: Tick, value: &Value) {
         match self {
+            Sliding::Exact(queue, sum) => {
+                while let Some((_, old)) = queue.pop_front_if(|(time, _)| *time < tick.oldest) {
+                    *sum -= i128::from(old);
+                }
+                if !value.is_null() {
+                    let whole = if let Value::Int(whole) = value { *whole } else { 0 };
+                    queue.push_back((tick.now, whole));
+                    *sum += i128::from(whole);
+                }
+            }
             Sliding::Stacks(stacks) => stacks.push(tick, value),
             Sliding::Median(halves) => halves.push(tick, value),
             Sliding::Distinct(queue, counts) => {
@@ -64,8 +78,11 @@ impl Sliding {
         }
     }
 
+    #[inline(always)]
     pub fn result(&self, statistic: Statistic) -> Outcome<Value> {
         match self {
+            Sliding::Exact(queue, _) if statistic == Statistic::Count => Ok(Value::Int(queue.len() as i64)),
+            Sliding::Exact(queue, sum) => Total::Wholes(*sum, queue.len() as i64).result(statistic),
             Sliding::Stacks(stacks) => {
                 let mut total = stacks.newer_total.clone();
                 stacks.older.last().inspect(|(_, older)| total.merge(older));

@@ -92,6 +92,7 @@ impl Total {
         }
     }
 
+    #[inline(always)]
     pub fn result(&mut self, statistic: Statistic) -> Outcome<Value> {
         let real = match self {
             Total::Count(count) => return Ok(Value::Int(*count)),

@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 
+use exl_data::atlas::Values;
 use exl_model::atlas::{Expr, TIME_COLUMN, Type, Window};
 use exl_model::date_pattern::MICROS_PER_SECOND;
 
+use super::call::of_group;
 use crate::atlas::fault::{Outcome, Stop};
 use crate::atlas::keys::KeySet;
 use crate::atlas::machine::{Frame, Machine};
@@ -31,12 +33,22 @@ impl Clocks {
     pub fn tick(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, window: &Window) -> Outcome<Tick> {
         self.key.clear();
         machine.values(frame, &window.partition, &mut self.key)?;
-        let (partition, is_new) = self.partitions.insert(&self.key);
-        self.times.extend(is_new.then_some(i64::MIN));
-        let before = self.times[partition];
-        let now = match &window.time {
-            Some(time) => time_of(machine.value(frame, time)?, time, before)?,
-            None => before.max(0) + 1,
+        let partition = self.partitions.insert(&self.key).0;
+        let time = window.time.as_ref().map(|time| machine.value(frame, time)).transpose()?;
+        self.advance(window, partition, time)
+    }
+
+    /// The partition of each row.
+    pub fn partitions(&mut self, columns: &[&Values], count: usize) -> Vec<u32> {
+        self.partitions.insert_all(columns, count)
+    }
+
+    #[inline]
+    pub fn advance(&mut self, window: &Window, partition: usize, time: Option<Value>) -> Outcome<Tick> {
+        let before = *of_group(&mut self.times, partition, || i64::MIN);
+        let now = match (time, &window.time) {
+            (Some(value), Some(time)) => time_of(value, time, before)?,
+            _ => before.max(0) + 1,
         };
         self.times[partition] = now;
         Ok(Tick { partition, now, oldest: now.saturating_sub(window.reach) })

@@ -1,12 +1,10 @@
 //! A join with a source that has at most one row for each key, such as a list of codes.
 
-use std::borrow::Cow;
-
-use exl_data::atlas::{Texts, Values};
-use exl_model::atlas::{self, Expr, Join, Op, Relation, Slot, TableId, Type};
+use exl_data::atlas::Values;
+use exl_model::atlas::{self, Expr, Join, Op, Relation, Slot, TableId};
 use exl_model::condition::Comparison;
 
-use super::{Batch, rows_of};
+use super::{Batch, column_of, rows_of};
 use crate::atlas::fault::Outcome;
 use crate::atlas::keys::KeySet;
 use crate::atlas::machine::{Frame, Machine};
@@ -40,9 +38,8 @@ impl<'q> Lookup<'q> {
             condition.op == Op::Compare(Comparison::Equal) && key.iter().zip(wanted).any(equates)
         };
         let others = Vec::from_iter(scan.filters.iter().filter(|condition| !is_key_equality(condition)));
-        let table = &machine.program.tables[*index];
         // Any other table may change while the query runs.
-        if table.source.is_none() || join.is_outer && !others.is_empty() {
+        if machine.program.tables[*index].source.is_none() || join.is_outer && !others.is_empty() {
             return Ok(None);
         }
         machine.hold(TableId::Global(*index))?;
@@ -60,10 +57,10 @@ impl<'q> Lookup<'q> {
         }
         let column = |column: &usize| {
             let cells = numbers.iter().map(|number| &store.row(*number)[*column]).chain([&Value::Null]);
-            Some((scan.first + column, column_of(table.columns[*column].ty, cells)?))
+            (scan.first + column, column_of(cells, true))
         };
-        let columns: Option<Vec<_>> = scan.used.iter().map(column).collect();
-        Ok(columns.map(|columns| Lookup { join, wanted, keys, table: *index, numbers, columns, others }))
+        let columns = scan.used.iter().map(column).collect();
+        Ok(Some(Lookup { join, wanted, keys, table: *index, numbers, columns, others }))
     }
 
     /// Where the match of the row in the frame was read.
@@ -74,8 +71,7 @@ impl<'q> Lookup<'q> {
     }
 
     pub fn join(&mut self, batch: &mut Batch<'_>) -> Option<()> {
-        let wanted: Vec<Cow<'_, Values>> =
-            self.wanted.iter().map(|expr| batch.evaluate(expr)).collect::<Option<_>>()?;
+        let wanted = batch.evaluate_all(self.wanted)?;
         let wanted = Vec::from_iter(wanted.iter().map(|values| &**values));
         let missing = self.keys.len() as u32;
         let (mut rows, mut next) = (vec![missing; batch.len], 0);
@@ -87,21 +83,8 @@ impl<'q> Lookup<'q> {
             rows.retain(|row| *row != missing);
         }
         for (slot, values) in &self.columns {
-            batch.columns.push((*slot, Cow::Owned(rows_of(values, &rows)?)));
+            batch.add(*slot, rows_of(values, &rows)?);
         }
         batch.filter(self.others.iter().copied().chain(&self.join.after))
     }
-}
-
-fn column_of<'v>(ty: Type, cells: impl Iterator<Item = &'v Value>) -> Option<Values> {
-    let whole = |cell: &Value| match cell {
-        Value::Int(whole) => (*whole != Values::NULL).then_some(*whole),
-        _ => Some(Values::NULL),
-    };
-    let label = |cell: &Value| if let Value::Text(text) = cell { Some(text.clone()) } else { None };
-    Some(match ty {
-        Type::Int | Type::Timestamp => Values::Whole(cells.map(whole).collect::<Option<_>>()?, vec![]),
-        Type::Real => Values::Real(cells.map(Value::number).collect()),
-        Type::Text | Type::Null => Values::Text(Texts::listed(cells.map(label).collect(), true)),
-    })
 }

@@ -37,6 +37,14 @@ impl<'t> Batch<'t> {
         self.columns.iter().for_each(|(slot, values)| frame.slots[*slot] = Value::at(values, row));
     }
 
+    pub fn add(&mut self, slot: Slot, values: Values) {
+        self.columns.push((slot, Cow::Owned(values)));
+    }
+
+    pub fn evaluate_all<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Option<Vec<Cow<'_, Values>>> {
+        exprs.into_iter().map(|expr| self.evaluate(expr)).collect()
+    }
+
     /// Computes what it can of these, for `column`. The rows must be final.
     pub fn compute(&mut self, exprs: impl IntoIterator<Item = &'t Expr>) {
         for expr in exprs {
@@ -79,6 +87,26 @@ impl<'t> Batch<'t> {
         self.origins = Some(self.origins.as_ref().map(|origins| picked(origins, &rows)).unwrap_or(rows));
         self.len = count;
         Some(())
+    }
+}
+
+/// The cells are all of one type, or null.
+pub fn column_of<'v>(cells: impl Iterator<Item = &'v Value> + Clone, is_lasting: bool) -> Values {
+    match cells.clone().find(|cell| !cell.is_null()) {
+        Some(Value::Real(_)) => Values::Real(cells.map(Value::number).collect()),
+        Some(Value::Text(_)) => {
+            let label = |cell: &Value| if let Value::Text(text) = cell { Some(text.clone()) } else { None };
+            Values::Text(Texts::listed(cells.map(label).collect(), is_lasting))
+        }
+        _ => {
+            let mut least = vec![];
+            let whole = |(row, cell): (usize, &Value)| {
+                let Value::Int(whole) = *cell else { return Values::NULL };
+                least.extend((whole == Values::NULL).then_some(row));
+                whole
+            };
+            Values::Whole(cells.enumerate().map(whole).collect(), least)
+        }
     }
 }
 

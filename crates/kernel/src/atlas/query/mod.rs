@@ -1,10 +1,12 @@
 //! Queries. A `SELECT` is fed the rows of its first table, so that several can share one stream.
 
-use exl_data::atlas::Tuples;
+mod batches;
+
 use exl_model::atlas::{Body, Expr, Query, Relation, Select, SetOperator, Slot, TableId};
 
+pub use self::batches::ColumnSink;
 use super::aggregates::{Clocks, Groups};
-use super::batch::{Batch, Lookup};
+use super::batch::Lookup;
 use super::fault::{Outcome, caught};
 use super::keys::KeySet;
 use super::machine::{Frame, Machine, Sink, deeper};
@@ -26,11 +28,23 @@ pub struct Run<'q> {
 }
 
 impl Machine<'_> {
+    #[inline]
     pub fn query(&mut self, frame: &mut Frame, query: &Query, sink: Sink<'_>) -> Outcome {
+        self.query_to(frame, query, sink, None)
+    }
+
+    /// Each row goes to one of the two sinks.
+    pub fn query_to(
+        &mut self,
+        frame: &mut Frame,
+        query: &Query,
+        sink: Sink<'_>,
+        by_columns: Option<ColumnSink<'_>>,
+    ) -> Outcome {
         match &query.body {
             Body::Select(select) => {
                 let mut run = Run::new(self, frame, query, select)?;
-                let outcome = run.drive(self, frame, sink).and_then(|()| run.finish(self, frame, sink));
+                let outcome = run.drive(self, frame, sink, by_columns).and_then(|()| run.finish(self, frame, sink));
                 caught(outcome, run.tail.is_full())
             }
             Body::Values(rows) => self.with_tail(frame, query, sink, |machine, frame, sink| {
@@ -120,7 +134,13 @@ impl<'q> Run<'q> {
         self.is_open && !self.tail.is_full()
     }
 
-    fn drive(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
+    fn drive(
+        &mut self,
+        machine: &mut Machine<'_>,
+        frame: &mut Frame,
+        sink: Sink<'_>,
+        mut by_columns: Option<ColumnSink<'_>>,
+    ) -> Outcome {
         match self.select.from.first() {
             _ if !self.is_open => Ok(()),
             None => self.feed(machine, frame, sink),
@@ -128,73 +148,14 @@ impl<'q> Run<'q> {
                 Relation::Table { table: TableId::Global(table), is_read_once: true }
                     if machine.may_stream(table, 1)? =>
                 {
-                    machine.stream(table, |machine, tuples| self.feed_tuples(machine, frame, &tuples, sink))
+                    machine.stream(table, |machine, tuples| {
+                        let by_columns = by_columns.as_mut().map(|sink| sink as ColumnSink<'_>);
+                        self.feed_tuples(machine, frame, &tuples, sink, by_columns)
+                    })
                 }
                 _ => machine.relation(frame, join, None, &mut |machine, frame| self.feed(machine, frame, sink)),
             },
         }
-    }
-
-    pub fn feed_tuples(
-        &mut self,
-        machine: &mut Machine<'_>,
-        frame: &mut Frame,
-        tuples: &Tuples,
-        sink: Sink<'_>,
-    ) -> Outcome {
-        let Some(mut batch) = self.joined(machine, tuples)? else {
-            let batch = Batch::new(tuples, self.select.from[0].scan.first);
-            return (0..batch.len).try_for_each(|row| {
-                batch.load(frame, row);
-                self.feed(machine, frame, sink).map_err(|stop| stop.reading(|| tuples.places.of(row)))
-            });
-        };
-        let Run { select, first, lookups, groups, tail, .. } = self;
-        let mut emit = |machine: &mut Machine<'_>, frame: &mut Frame| emit(machine, frame, select, *first, tail, sink);
-        batch.compute(groups.iter().flat_map(Groups::inputs));
-        let shortcut = groups.as_ref().and_then(|groups| groups.shortcut(machine.codes, &batch));
-        let mut row = 0;
-        loop {
-            if let (Some(groups), Some(shortcut)) = (&mut *groups, &shortcut) {
-                row = groups.absorb(shortcut, row..batch.len);
-            }
-            if row == batch.len {
-                return Ok(());
-            }
-            batch.load(frame, row);
-            let outcome = match groups {
-                Some(groups) => groups.push(machine, frame, None, &mut emit),
-                None => emit(machine, frame),
-            };
-            if let Err(stop) = outcome {
-                batch.load(frame, row);
-                let joined = lookups.iter().flatten().last().and_then(|lookup| lookup.place(machine, frame));
-                let places = joined.into_iter().chain([tuples.places.of(batch.origin(row))]);
-                return Err(places.fold(stop, |stop, place| stop.reading(|| place)));
-            }
-            row += 1;
-        }
-    }
-
-    /// The rows that `FROM` and `WHERE` make of these tuples, if they can be found by columns.
-    fn joined<'t>(&mut self, machine: &mut Machine<'_>, tuples: &'t Tuples) -> Outcome<Option<Batch<'t>>> {
-        let scan = &self.select.from[0].scan;
-        let mut batch = Batch::new(tuples, scan.first);
-        if self.select.window.is_some() || batch.filter(&scan.filters).is_none() {
-            return Ok(None);
-        }
-        for (position, join) in self.select.from[1..].iter().enumerate() {
-            if batch.len == 0 {
-                break;
-            }
-            if position == self.lookups.len() {
-                self.lookups.push(Lookup::new(machine, join)?);
-            }
-            if self.lookups[position].as_mut().and_then(|lookup| lookup.join(&mut batch)).is_none() {
-                return Ok(None);
-            }
-        }
-        Ok(Some(batch))
     }
 
     /// Takes a row of the first table, which is in the frame.
