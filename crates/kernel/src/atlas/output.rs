@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Seek, Write};
 
 use exl_data::atlas::Values;
-use exl_data::write::write_cell;
+use exl_data::write::{write_cell, write_number};
 use exl_model::atlas::{Column, Type};
 use exl_model::report::{Cell, Preview, PreviewColumn};
 use tempfile::SpooledTempFile;
@@ -90,6 +90,7 @@ impl Output for Csv<'_> {
         for row in 0..count {
             write_line(values.len(), &mut self.text, |position, text| match values[position] {
                 Values::Text(texts) => texts.at(row).into_iter().for_each(|cell| write_cell(cell, text)),
+                Values::Real(reals) if reals[row].is_finite() => write_number(reals[row], text),
                 numbers => Value::at(numbers, row).write(columns[position].ty, text),
             });
         }

@@ -87,7 +87,7 @@ impl Value {
     }
 
     /// Writes it without quotes. A null is nothing.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, ty: Type, out: &mut Vec<u8>) {
         match self {
             Value::Null => {}

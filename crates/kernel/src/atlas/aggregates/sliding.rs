@@ -10,22 +10,26 @@ use super::total::Total;
 use super::window::Tick;
 use crate::atlas::fault::Outcome;
 use crate::atlas::value::Value;
+use crate::operators::sum::Sum;
 
 pub enum Sliding {
     /// For counts and for sums of `Int`s, from which a value can be taken again without a trace.
     Exact(VecDeque<(i64, i64)>, i128),
-    Stacks(Stacks),
+    /// Such sums are common, and a `Total` would be twice their size.
+    Reals(Stacks<Sum>),
+    /// With the total of no values.
+    Totals(Box<Stacks<Total>>, Box<Total>),
     Distinct(VecDeque<(i64, Value)>, FxHashMap<Value, usize>),
-    Median(Halves),
+    Median(Box<Halves>),
 }
 
-/// A queue made of two stacks. Nothing is ever subtracted, so a huge value leaves no error behind when it expires.
-pub struct Stacks {
-    empty: Total,
-    /// The oldest on top, each with the total of itself and all beneath it.
-    older: Vec<(i64, Total)>,
-    newer: Vec<(i64, Value)>,
-    newer_total: Total,
+/// A queue that works as two stacks. Nothing is ever subtracted, so a huge value leaves no error behind when it expires.
+pub struct Stacks<T> {
+    /// Each of the older entries has the total of itself and the older ones after it. A newer one has only its own.
+    queue: VecDeque<(i64, T)>,
+    older: usize,
+    /// `None` without newer entries.
+    newer_total: Option<T>,
 }
 
 /// The window's values in order, split in the middle. Each has a serial number, to tell equal ones apart.
@@ -41,10 +45,11 @@ impl Sliding {
     pub fn new(statistic: Statistic, call: &AggregateCall) -> Sliding {
         let empty = Total::new(statistic, call.arguments[0].ty);
         match statistic {
-            Statistic::Median => Sliding::Median(Halves::default()),
+            Statistic::Median => Sliding::Median(Box::default()),
             Statistic::Count if call.is_distinct => Sliding::Distinct(VecDeque::new(), FxHashMap::default()),
             _ if matches!(empty, Total::Count(_) | Total::Wholes(..)) => Sliding::Exact(VecDeque::new(), 0),
-            _ => Sliding::Stacks(Stacks { newer_total: empty.clone(), empty, older: vec![], newer: vec![] }),
+            _ if matches!(empty, Total::Reals(..)) => Sliding::Reals(Stacks::new()),
+            _ => Sliding::Totals(Box::new(Stacks::new()), Box::new(empty)),
         }
     }
 
@@ -61,7 +66,14 @@ impl Sliding {
                     *sum += i128::from(whole);
                 }
             }
-            Sliding::Stacks(stacks) => stacks.push(tick, value),
+            Sliding::Reals(stacks) => {
+                stacks.push(tick, (!value.is_null()).then(|| Sum::default().plus(value.number())), Sum::merged)
+            }
+            Sliding::Totals(stacks, empty) => {
+                let mut own = Total::clone(empty);
+                own.add(value);
+                stacks.push(tick, Some(own), merged);
+            }
             Sliding::Median(halves) => halves.push(tick, value),
             Sliding::Distinct(queue, counts) => {
                 if !value.is_null() {
@@ -83,13 +95,15 @@ impl Sliding {
         match self {
             Sliding::Exact(queue, _) if statistic == Statistic::Count => Ok(Value::Int(queue.len() as i64)),
             Sliding::Exact(queue, sum) => Total::Wholes(*sum, queue.len() as i64).result(statistic),
-            Sliding::Stacks(stacks) => {
-                let mut total = stacks.newer_total.clone();
-                stacks.older.last().inspect(|(_, older)| total.merge(older));
-                total.result(statistic)
+            Sliding::Reals(stacks) => {
+                Total::Reals(stacks.total(Sum::merged).unwrap_or_default(), stacks.queue.len() as i64).result(statistic)
+            }
+            Sliding::Totals(stacks, _) => {
+                stacks.total(merged).map_or(Ok(Value::Null), |mut total| total.result(statistic))
             }
             Sliding::Distinct(_, counts) => Ok(Value::Int(counts.len() as i64)),
-            Sliding::Median(Halves { low, high, .. }) => {
+            Sliding::Median(halves) => {
+                let Halves { low, high, .. } = &**halves;
                 let middle = low.last().into_iter().chain(high.first().filter(|_| high.len() == low.len()));
                 Total::All(middle.map(|(value, _)| value.0).collect()).result(statistic)
             }
@@ -97,19 +111,44 @@ impl Sliding {
     }
 }
 
-impl Stacks {
-    fn push(&mut self, tick: Tick, value: &Value) {
-        while self.older.pop_if(|(time, _)| *time < tick.oldest).is_some() {}
-        if self.newer.first().is_some_and(|(time, _)| *time < tick.oldest) {
-            let mut total = self.empty.clone();
-            for (time, value) in self.newer.drain(..).rev().take_while(|(time, _)| *time >= tick.oldest) {
-                total.add(&value);
-                self.older.push((time, total.clone()));
-            }
-            self.newer_total = self.empty.clone();
+fn merged(mut one: Total, other: Total) -> Total {
+    one.merge(&other);
+    one
+}
+
+impl<T: Clone> Stacks<T> {
+    fn new() -> Stacks<T> {
+        Stacks { queue: VecDeque::new(), older: 0, newer_total: None }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, tick: Tick, own: Option<T>, merge: impl Fn(T, T) -> T) {
+        let mut expired = 0;
+        while self.queue.pop_front_if(|(time, _)| *time < tick.oldest).is_some() {
+            expired += 1;
         }
-        self.newer.push((tick.now, value.clone()));
-        self.newer_total.add(value);
+        if expired > self.older {
+            self.queue.iter_mut().map(|(_, total)| total).rev().reduce(|later, total| {
+                *total = merge(later.clone(), total.clone());
+                total
+            });
+            (self.older, self.newer_total) = (self.queue.len(), None);
+        } else {
+            self.older -= expired;
+        }
+        if let Some(own) = own {
+            self.queue.push_back((tick.now, own.clone()));
+            self.newer_total = Some(match self.newer_total.take() {
+                Some(total) => merge(total, own),
+                None => own,
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn total(&self, merge: impl Fn(T, T) -> T) -> Option<T> {
+        let older = self.queue.front().filter(|_| self.older > 0).map(|(_, total)| total.clone());
+        self.newer_total.clone().into_iter().chain(older).reduce(merge)
     }
 }
 
