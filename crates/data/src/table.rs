@@ -194,7 +194,7 @@ impl Rows {
         self.rows[row].0 - self.start(row)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
         match self.cells[self.start(row)..self.rows[row].0].get(column) {
             Some(&Stored::Text(start, end)) => Cell::Text(&self.text[start..end]),

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::period::Period;
+use crate::period::{Frequency, Period};
 
 pub const MICROS_PER_SECOND: i64 = 1_000_000;
 pub const MICROS_PER_DAY: i64 = 86_400 * MICROS_PER_SECOND;
@@ -120,6 +120,16 @@ impl DatePattern {
 
     pub fn parts(&self) -> &[Part] {
         &self.parts
+    }
+
+    /// The shortest period that it names.
+    pub fn frequency(&self) -> Frequency {
+        let named = self.parts.iter().filter_map(|part| match part {
+            Part::Digits(Field::Day, _) => Some(Frequency::Day),
+            Part::Digits(Field::Month, _) | Part::MonthName { .. } => Some(Frequency::Month),
+            _ => None,
+        });
+        named.fold(Frequency::Year, |finest, own| if finest == Frequency::Day { finest } else { own })
     }
 
     pub fn has_time(&self) -> bool {

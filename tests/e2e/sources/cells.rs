@@ -58,6 +58,7 @@ fn each_file_keeps_its_own_order_of_day_and_month() {
 fn a_pattern_reads_cells_and_headings() {
     refuses(BY_DAY, "d,v\n1/31/20,1\n", &["date = \"M/d/yy\""]);
     reads(&format!(r#"{BY_DAY} with (date = "M/d/yy")"#), "d,v\n1/2/20,1\n", "2020-01-02,1");
+    reads(r#"(d: month) -> v from "x.csv" with (date = "MM 'de' yyyy")"#, "d,v\n03 de 2020,1\n", "2020-03,1");
     reads(r#"(k: text, d: day) -> v from "x.csv" with (date = "M/d/yy")"#, "k,1/2/20\na,1\n", "a,2020-01-02,1");
     let minutes =
         project(&format!(r#"cube X{BY_DAY} with (date = "dd/mm/yyyy")"#), &[("x.csv", "d,v\n01/02/2020,1\n")]);

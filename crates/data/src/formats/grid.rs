@@ -71,7 +71,7 @@ impl<'a> Grid<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'a> {
         if column >= self.packed || self.packed == 1 {
             return self.stored(row, column + 1 - self.packed);

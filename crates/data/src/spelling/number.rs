@@ -48,8 +48,8 @@ pub fn read_plain(text: &str, mark: Option<Mark>) -> Option<f64> {
 #[inline(always)]
 pub fn read_whole(text: &str) -> Option<i64> {
     let (is_negative, digits) = split_sign(text);
-    match (1..=8).contains(&digits.len()).then(|| digits_in_word(digits, None)) {
-        Some(Some((whole, _))) => Some(if is_negative { -whole } else { whole }),
+    match digits.len() {
+        1..=8 if let Some((whole, _)) = digits_in_word(digits, None) => Some(if is_negative { -whole } else { whole }),
         _ => text.parse().ok(),
     }
 }

@@ -38,15 +38,12 @@ pub fn in_cell(cell: Cell<'_>, pattern: Option<&DatePattern>) -> Spelled {
 }
 
 fn read_by_pattern(text: &str, pattern: &DatePattern) -> Spelled {
-    let letters = pattern.text();
     let matched = pattern.read(text.as_bytes()).or_else(|| pattern.read(without_time(text).as_bytes()));
     if let Some(moment) = matched {
-        let finest =
-            [('d', Frequency::Day), ('M', Frequency::Month)].into_iter().find(|field| letters.contains(field.0));
-        return Spelled::Period(moment.day.roll_up(finest.map_or(Frequency::Year, |field| field.1)));
+        return Spelled::Period(moment.day.roll_up(pattern.frequency()));
     }
     // Another spelling stands only where the pattern cannot have been meant for it.
-    let is_plain_iso = text.as_bytes().get(4) == Some(&b'-') && !letters.starts_with('y');
+    let is_plain_iso = text.as_bytes().get(4) == Some(&b'-') && !pattern.text().starts_with('y');
     match read(text) {
         Spelled::Period(period) if period.frequency != Frequency::Day || is_plain_iso => Spelled::Period(period),
         _ => Spelled::Nothing,

@@ -51,6 +51,7 @@ impl Rules {
         })
     }
 
+    #[inline(always)]
     fn is_marked(&self, text: &str) -> bool {
         text.is_empty() || self.missing.iter().any(|marker| marker == text)
     }
@@ -58,11 +59,6 @@ impl Rules {
     /// Reads a trimmed text that is not missing.
     #[inline(always)]
     fn read(&self, text: &str, reading: Reading) -> Option<Cell<'static>> {
-        // Digits that a number would not keep are a code.
-        let is_code = || match text.trim_start_matches('-').as_bytes() {
-            [b'+', ..] | [b'0', b'0'..=b'9', ..] => true,
-            digits => reading != Reading::Int && digits.len() > 15 && digits.iter().all(u8::is_ascii_digit),
-        };
         match (reading, self.mark) {
             (Reading::Date, _) => {
                 let pattern = self.date.as_ref()?;
@@ -78,13 +74,33 @@ impl Rules {
                 .find(|truth| text.eq_ignore_ascii_case(if *truth { "true" } else { "false" }))
                 .map(Cell::Bool),
             (Reading::Text, _) | (Reading::DecimalComma, Some(_)) => None,
-            _ if is_code() => None,
+            _ if is_code(text, reading) => None,
             (Reading::Int, _) => number::read_whole(text).map(Cell::Int),
             (Reading::Decimal, Some(mark)) => number::read(text, mark).map(Cell::Number),
-            (Reading::Decimal, None) => fast_float2::parse(text).ok().filter(|x: &f64| x.is_finite()).map(Cell::Number),
+            (Reading::Decimal, None) => number::read_plain(text, Some(Mark::Point))
+                .or_else(|| fast_float2::parse(text).ok().filter(|x: &f64| x.is_finite()))
+                .map(Cell::Number),
             (Reading::DecimalComma, None) => number::read_plain(text, Some(Mark::Comma)).map(Cell::Number),
         }
     }
+}
+
+/// Digits that a number would not keep are a code.
+#[inline(always)]
+fn is_code(text: &str, reading: Reading) -> bool {
+    match text.strip_prefix('-').unwrap_or(text).as_bytes() {
+        [b'+', ..] | [b'0', b'0'..=b'9', ..] => true,
+        digits => {
+            reading != Reading::Int && digits.len() > number::EXACT_DIGITS && digits.iter().all(u8::is_ascii_digit)
+        }
+    }
+}
+
+/// What `trim` gives, at once for the usual cell.
+#[inline(always)]
+fn trimmed(text: &str) -> &str {
+    let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_bare(text.as_bytes().first()) & is_bare(text.as_bytes().last()) { text } else { text.trim() }
 }
 
 impl Column {
@@ -126,10 +142,10 @@ impl Column {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn typed<'a>(&self, cell: Cell<'a>) -> Cell<'a> {
         let Cell::Text(text) = cell else { return cell };
-        match text.trim() {
+        match trimmed(text) {
             text if self.rules.is_marked(text) => Cell::Empty,
             text if self.reading == Reading::Text => Cell::Text(text),
             text => {
@@ -162,14 +178,27 @@ struct Evidence {
 
 impl Evidence {
     fn add_column(&mut self, grid: &Grid<'_>, column: usize, rules: &Rules, trusts_point: bool) {
+        let mut expected = None;
         for row in 0..grid.len() {
+            let Cell::Text(text) = grid.cell(row, column) else { continue };
+            if expected.is_some_and(|mark| number::read_plain(text, mark).is_some()) && !is_code(text, Reading::Decimal)
+            {
+                continue;
+            }
+            self.add(text.trim(), rules, trusts_point);
             if !self.is_ruled_out.contains(&false) {
                 return;
             }
-            if let Cell::Text(text) = grid.cell(row, column) {
-                self.add(text.trim(), rules, trusts_point);
-            }
+            expected = self.expected_numbers(rules);
         }
+    }
+
+    /// If plain numbers can tell it nothing more, the mark that they may have.
+    fn expected_numbers(&self, rules: &Rules) -> Option<Option<Mark>> {
+        let is_out = |reading: Reading| self.is_ruled_out[reading as usize];
+        let expects_point = is_out(Reading::Int) && is_out(Reading::DecimalComma) && self.has_decimal_point;
+        let mark = (expects_point && rules.mark != Some(Mark::Comma)).then_some(Mark::Point);
+        (is_out(Reading::Date) && is_out(Reading::Boolean)).then_some(mark)
     }
 
     fn add(&mut self, text: &str, rules: &Rules, trusts_point: bool) {

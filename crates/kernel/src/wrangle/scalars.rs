@@ -30,7 +30,7 @@ pub fn order(left: Value<'_>, right: Value<'_>) -> Outcome<std::cmp::Ordering> {
 }
 
 /// Any operator that needs both of its operands.
-#[inline]
+#[inline(always)]
 pub fn binary<'a>(operator: Operator, left: Value<'a>, right: Value<'a>) -> Outcome<Value<'a>> {
     let overflow = || Fault::overflow(format_args!("{} {} {}", shown(left), operator.symbol(), shown(right)));
     let exact = |result: Option<i64>| result.map(Value::Int).ok_or_else(overflow);
@@ -88,6 +88,15 @@ fn round(value: Value<'_>, digits: i64) -> Outcome<Value<'_>> {
     let unit = 10i128.pow(digits.clamp(-20, 0).unsigned_abs() as u32);
     let rounded = (i128::from(whole) + i128::from(whole.signum()) * (unit / 2)) / unit * unit;
     rounded.try_into().map(Value::Int).map_err(|_| Fault::overflow(rounded))
+}
+
+fn recased<'a>(text: &str, arena: &'a Bump, ascii: impl Fn(&mut str), any: impl Fn(&str) -> String) -> Value<'a> {
+    if !text.is_ascii() {
+        return Value::Text(arena.alloc_str(&any(text)));
+    }
+    let copy = arena.alloc_str(text);
+    ascii(copy);
+    Value::Text(copy)
 }
 
 /// The text of a single value.
@@ -148,8 +157,8 @@ pub fn call<'a>(function: Function, arguments: &[Value<'a>], arena: &'a Bump) ->
         Function::Defined => Value::Bool(true),
         Function::Concat => arrays::join(arguments, "", arena)?,
         Function::Join => arrays::join(elements()?, text(1)?, arena)?,
-        Function::Upper => owned(text(0)?.to_uppercase()),
-        Function::Lower => owned(text(0)?.to_lowercase()),
+        Function::Upper => recased(text(0)?, arena, str::make_ascii_uppercase, str::to_uppercase),
+        Function::Lower => recased(text(0)?, arena, str::make_ascii_lowercase, str::to_lowercase),
         Function::Trim => Value::Text(text(0)?.trim()),
         Function::Length => Value::Int(text(0)?.chars().count() as i64),
         Function::Split => {
