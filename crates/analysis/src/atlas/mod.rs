@@ -85,6 +85,7 @@ struct Current {
     read_tables: Vec<TableId>,
     effects: Effects,
     reads_sqlcode: bool,
+    reads_parameters: bool,
     /// Each alias that `GROUP BY` names before it is defined, and where it is named.
     early_aliases: Vec<(Span, Span)>,
     /// Counts the expressions made, since `BETWEEN`, `IN` and `CASE` repeat their first operand.

@@ -122,6 +122,7 @@ impl Checker<'_> {
             let parameters = &self.program.routines[routine].parameters;
             if let Some(slot) = parameters.iter().position(|parameter| name.is(&parameter.name)) {
                 self.symbols.refer(name.span, Some(self.signatures[routine].parameters[slot]));
+                self.current.reads_parameters = true;
                 return Some(Expr::slot(slot, parameters[slot].ty));
             }
         }

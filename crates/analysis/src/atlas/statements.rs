@@ -110,11 +110,19 @@ impl Checker<'_> {
         own.retain(|own| own.severity == Severity::Error || item.allowed.iter().all(|code| code != own.code.name()));
         self.diagnostics.extend(own);
 
-        let Current { next_slot, effects, reads_sqlcode, .. } = std::mem::take(&mut self.current);
+        let Current { next_slot, effects, reads_sqlcode, reads_parameters, .. } = std::mem::take(&mut self.current);
         let slots = self.routine.map_or(&mut self.program.slots, |routine| &mut self.program.routines[routine].slots);
         *slots = next_slot.max(*slots);
         let line = 1 + self.line_starts.partition_point(|start| *start <= item.span.start);
-        Some(Statement { action: action?, span: item.span, line, effects, reads_sqlcode, is_stable: true })
+        Some(Statement {
+            action: action?,
+            span: item.span,
+            line,
+            effects,
+            reads_sqlcode,
+            reads_parameters,
+            is_stable: true,
+        })
     }
 
     /// The table that a statement changes.

@@ -245,6 +245,7 @@ pub struct Statement {
     pub line: usize,
     pub effects: Effects,
     pub reads_sqlcode: bool,
+    pub reads_parameters: bool,
     /// Nothing that it calls changes a table, so a subquery that needs no outer row is computed once.
     pub is_stable: bool,
 }

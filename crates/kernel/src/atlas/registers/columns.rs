@@ -20,7 +20,8 @@ struct Fold {
 }
 
 impl Plan {
-    pub fn of(code: &Code) -> Option<Plan> {
+    /// With `keeps_parameters`, each group keeps those of its last tuple, for `TERMINATE`.
+    pub fn of(code: &Code, keeps_parameters: bool) -> Option<Plan> {
         let is_state = |register: Register| {
             register == SQLCODE || code.variables.iter().any(|variable| variable.register == register)
         };
@@ -41,9 +42,8 @@ impl Plan {
             };
             plan.folds.push(Fold { operation, variable: to.into(), column: column.into(), is_column_first });
         }
-        // `TERMINATE` sees the parameters of the last tuple.
         let keep = |at| Fold { operation: Operation::Copy, variable: at, column: at, is_column_first: true };
-        plan.folds.extend((FIRST_PARAMETER..).take(code.parameters.len()).map(keep));
+        plan.folds.extend((FIRST_PARAMETER..).take(code.parameters.len()).filter(|_| keeps_parameters).map(keep));
         Some(plan)
     }
 }
@@ -60,7 +60,9 @@ impl Registers {
     pub fn prepare(&mut self, code: &Code, groups: &[u32], arguments: impl Fn(usize, &mut [u64]) -> usize) -> usize {
         let Some(plan) = &code.by_columns else { return 0 };
         let (words, stride) = (&self.words[..], code.initial.len());
-        let mut count = groups.iter().take_while(|group| words[**group as usize * stride + IS_LOADED] == 1).count();
+        let is_loaded = |group: &&u32| words[**group as usize * stride + IS_LOADED] == 1;
+        let mut count =
+            if self.loaded == self.groups { groups.len() } else { groups.iter().take_while(is_loaded).count() };
         if self.columns.first().is_none_or(|column| column.len() < count) {
             self.columns = code.initial.iter().map(|constant| vec![*constant; count]).collect();
         }

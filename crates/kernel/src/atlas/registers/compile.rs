@@ -33,7 +33,8 @@ pub fn iterate(routine: &Routine) -> Option<Code> {
     let code = Code { initial: vec![0; FIRST_PARAMETER + parameters.len()], parameters, ..Code::default() };
     let mut compiler = Compiler { routine, code, scanned: vec![], keeps_sqlcode };
     routine.iterate.iter().try_for_each(|statement| compiler.statement(statement))?;
-    Some(Code { by_columns: Plan::of(&compiler.code), ..compiler.code })
+    let keeps_parameters = routine.terminate.iter().any(|statement| statement.reads_parameters);
+    Some(Code { by_columns: Plan::of(&compiler.code, keeps_parameters), ..compiler.code })
         .filter(|code| code.instructions.len() < INSTRUCTIONS)
 }
 

@@ -121,6 +121,8 @@ impl Code {
 pub struct Registers {
     words: Vec<u64>,
     groups: usize,
+    /// How many of them have their state here.
+    loaded: usize,
     /// For each register that holds no state, its contents at each tuple of a block.
     columns: Vec<Vec<u64>>,
 }
@@ -144,7 +146,7 @@ impl Registers {
         code.run(own).map_err(|stopped| code.starts.partition_point(|start| *start <= stopped) - 1)
     }
 
-    /// Takes a group's state from its frame, if it fits.
+    /// Takes a group's state from its frame, if it fits. It must not be loaded.
     pub fn load(&mut self, code: &Code, group: usize, frame: &Frame) {
         let start = group * code.initial.len();
         if group == self.groups {
@@ -165,7 +167,9 @@ impl Registers {
                 Some(())
             })
         };
-        own[IS_LOADED] = load().is_some().into();
+        let is_loaded = load().is_some();
+        own[IS_LOADED] = is_loaded.into();
+        self.loaded += usize::from(is_loaded);
         own[usize::from(SQLCODE)] = (!frame.has_succeeded).into();
     }
 
@@ -179,6 +183,7 @@ impl Registers {
         if std::mem::take(&mut own[IS_LOADED]) == 0 {
             return;
         }
+        self.loaded -= 1;
         frame.has_succeeded = own[usize::from(SQLCODE)] == 0;
         for (parameter, ty) in code.parameters.iter().enumerate() {
             frame.slots[parameter] = value(own[FIRST_PARAMETER + parameter], *ty);
