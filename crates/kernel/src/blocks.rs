@@ -56,7 +56,12 @@ pub fn select<V: Copy + Default + Send + Sync>(items: &[V], rows: &[u32]) -> Vec
 /// The least and the greatest.
 #[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
 pub fn extremes(numbers: &[i64]) -> (i64, i64) {
-    numbers.iter().fold((i64::MAX, i64::MIN), |(least, greatest), &number| (least.min(number), greatest.max(number)))
+    // A `fold` may be compiled apart from this function, and then without its vector instructions.
+    let (mut least, mut greatest) = (i64::MAX, i64::MIN);
+    for &number in numbers {
+        (least, greatest) = (least.min(number), greatest.max(number));
+    }
+    (least, greatest)
 }
 
 /// Cuts a slice into consecutive pieces of the given lengths.

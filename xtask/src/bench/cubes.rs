@@ -78,8 +78,8 @@ fn paper(case: &mut Case) -> Result<()> {
     case.write("main.exl", PAPER)?;
     let peers = [
         Contender::duckdb(PAPER_DUCKDB).goal(2.0).memory_goal(1.5),
-        Contender::polars(PAPER_POLARS),
-        Contender::datafusion(PAPER_DATAFUSION),
+        Contender::polars(PAPER_POLARS).goal(2.0),
+        Contender::datafusion(PAPER_DATAFUSION).goal(2.0),
     ];
     case.race(case.exl(&["run"]).result("out/TOTAL.csv"), peers.map(|peer| peer.result("peer.csv")))?;
     Ok(())
@@ -158,8 +158,8 @@ fn statements(case: &mut Case) -> Result<()> {
     case.write("steps.sql", &sql)?;
     let peers = [
         Contender::duckdb(&format!("{sql} copy ({result}) to 'peer.csv'")).goal(20.0).memory_goal(1.5),
-        Contender::polars(&polars),
-        Contender::datafusion(&datafusion),
+        Contender::polars(&polars).goal(10.0),
+        Contender::datafusion(&datafusion).goal(10.0),
     ];
     case.race(case.exl(&["run"]).result(format!("out/{last}.csv")), peers.map(|peer| peer.result("peer.csv")))?;
     Ok(())

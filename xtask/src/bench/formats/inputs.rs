@@ -166,7 +166,7 @@ fn datafusion(file: &str) -> Option<Contender> {
 fn race_totals(case: &mut Case, sql: &str, frame: &str, third: Option<Contender>) -> Result<()> {
     let duckdb = Contender::duckdb(&format!("COPY ({sql}) TO 'duckdb.csv'")).result("duckdb.csv");
     let polars = Contender::polars(&format!("{frame}.sink_csv('polars.csv')")).result("polars.csv");
-    let peers = [duckdb, polars].into_iter().chain(third).map(|peer| peer.goal(1.0));
+    let peers = [duckdb, polars].into_iter().chain(third).map(|peer| peer.goal(2.0));
     case.race(case.exl(&["run"]).result("out/TOTAL.csv"), peers).map(drop)
 }
 

@@ -40,7 +40,7 @@ pub fn run(bench: &mut Bench) {
                  STORED AS {stored}\").collect()"
             ));
             let peers = [(duckdb, "duckdb"), (polars, "polars"), (datafusion, "datafusion")];
-            case.race(ours, peers.map(|(peer, name)| peer.result(format!("{name}.{extension}")).goal(1.0))).map(drop)
+            case.race(ours, peers.map(|(peer, name)| peer.result(format!("{name}.{extension}")).goal(2.0))).map(drop)
         });
     }
     bench.case("formats/write-xlsx", workbook);

@@ -65,7 +65,7 @@ fn race(case: &mut Case, job: &Job, dimensions: &str, [x, y]: &[String; 2]) -> R
         job.polars
     );
     let peers = [Contender::duckdb(&duckdb), Contender::polars(&polars), Contender::datafusion(&datafusion)];
-    case.race(case.exl(&["run"]).result("out/R.csv"), peers.map(|peer| peer.result("peer.csv").goal(1.0)))?;
+    case.race(case.exl(&["run"]).result("out/R.csv"), peers.map(|peer| peer.result("peer.csv").goal(2.0)))?;
     Ok(())
 }
 

@@ -194,12 +194,14 @@ impl Column {
         out: &mut [T],
         mut read: impl FnMut(Cell<'a>) -> Result<T>,
     ) -> Result<(), (u32, Error)> {
-        let mut slots = out.iter_mut().zip(rows);
         match &self.kind {
-            Kind::Double(window) if window.levels.is_empty() => slots.try_for_each(|(slot, &row)| {
-                *slot = read(Cell::Number(window.values[row as usize])).map_err(|error| (row, error))?;
+            Kind::Double(window) if window.levels.is_empty() => {
+                let values = &window.values[..];
+                for (slot, &row) in out.iter_mut().zip(rows) {
+                    *slot = read(Cell::Number(values[row as usize])).map_err(|error| (row, error))?;
+                }
                 Ok(())
-            }),
+            }
             // Codes, dates and years take few values, and each is read once.
             Kind::CodedText(window, _) | Kind::Int32(window, _) if window.levels.is_empty() => {
                 let (least, most) = window
@@ -207,23 +209,31 @@ impl Column {
                     .iter()
                     .fold((i32::MAX, i32::MIN), |(least, most), &value| (least.min(value), most.max(value)));
                 let mut known = vec![None; (most.abs_diff(least) as usize).min(2 * rows.len()) + 1];
-                for (slot, &row) in slots {
-                    let mut beyond = None;
-                    let entry =
-                        known.get_mut(window.values[row as usize].abs_diff(least) as usize).unwrap_or(&mut beyond);
-                    *slot = match *entry {
-                        Some(value) => value,
-                        None => *entry.insert(read(self.cell(row as usize)).map_err(|error| (row, error))?),
-                    };
+                let mut done = recall(&known, least, &window.values, rows, out);
+                while let Some(&row) = rows.get(done) {
+                    out[done] = read(self.cell(row as usize)).map_err(|error| (row, error))?;
+                    if let Some(entry) = known.get_mut(window.values[row as usize].abs_diff(least) as usize) {
+                        *entry = Some(out[done]);
+                    }
+                    done += 1;
+                    done += recall(&known, least, &window.values, &rows[done..], &mut out[done..]);
                 }
                 Ok(())
             }
-            _ => slots.try_for_each(|(slot, &row)| {
+            _ => out.iter_mut().zip(rows).try_for_each(|(slot, &row)| {
                 *slot = read(self.cell(row as usize)).map_err(|error| (row, error))?;
                 Ok(())
             }),
         }
     }
+}
+
+/// Fills `out` with what these rows' values have been read as, and counts the rows before the first new value. Apart from
+/// the reading, the loop keeps all that it needs in registers.
+#[inline(never)]
+fn recall<T: Copy>(known: &[Option<T>], least: i32, values: &[i32], rows: &[u32], out: &mut [T]) -> usize {
+    let found = rows.iter().map_while(|row| *known.get(values[*row as usize].wrapping_sub(least) as u32 as usize)?);
+    out.iter_mut().zip(found).map(|(slot, value)| *slot = value).count()
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str> {

@@ -100,6 +100,7 @@ impl RollUps {
         self.0.resize(self.0.len().max(group + 1), Vec::new());
         let known = &mut self.0[group];
         known.resize(SLOTS, (i64::MIN, 0));
+        let known = &mut known[..SLOTS];
         let rolled = |&ordinal: &i64| {
             let slot = &mut known[ordinal as usize % SLOTS];
             if slot.0 != ordinal {
