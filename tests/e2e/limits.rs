@@ -51,6 +51,14 @@ fn of_sources() {
 }
 
 #[test]
+fn a_row_that_is_too_long_is_named_by_its_own_line() {
+    let table = format!("k,v,note\na,1,\nb,2,{}\n", "x".repeat(65 << 20));
+    let project = Sandbox::new(&[("m.exl", &cube(r#"(k: text) -> v from "x.csv""#).1), ("x.csv", &table)]);
+    let message = project.fails(&["run"]).stderr;
+    assert!(message.contains("x.csv, line 3: a row is longer than 64 MB"), "{message}");
+}
+
+#[test]
 fn of_wrangle_files() {
     let (run, copy) = ("wrangle t.wrangle x.json", || ("t.wrangle", r#""a" << t"a""#.to_owned()));
     let computing = |value: String| [("t.wrangle", format!(r#""a" << {value}"#)), ("x.json", r#"{"a":1}"#.into())];
