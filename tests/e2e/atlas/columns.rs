@@ -9,9 +9,14 @@ fn pick(random: &mut Rng, choices: &[&'static str]) -> &'static str {
 }
 
 fn number(random: &mut Rng, depth: u8) -> String {
-    match random.u8(..if depth == 0 { 1 } else { 4 }) {
+    match random.u8(..if depth == 0 { 1 } else { 6 }) {
         0 => pick(random, &["i", "i", "r", "t.k", "weight", "2", "0", "-1.5"]).into(),
         1 => format!("abs({})", number(random, depth - 1)),
+        2 => format!("{}({}, {})", pick(random, &["power", "round"]), number(random, 0), pick(random, &["i", "1"])),
+        3 => {
+            let otherwise = pick(random, &["", "ELSE 0", "WHEN r > 0 THEN i ELSE r"]);
+            format!("CASE WHEN i > {} THEN {} {otherwise} END", number(random, 0), number(random, depth - 1))
+        }
         _ => format!(
             "({} {} {})",
             number(random, depth - 1),

@@ -42,12 +42,37 @@ impl Batch<'_> {
             (Op::Function(Function::Unary(unary)), [operand], Type::Real) => {
                 Values::Real(self.reals(operand)?.iter().map(|real| unary.apply(*real)).collect())
             }
+            (Op::Function(Function::Binary(binary)), [left, right], Type::Real) => {
+                let (left, right) = (self.reals(left)?, self.reals(right)?);
+                Values::Real(left.iter().zip(&*right).map(|(left, right)| binary.apply(*left, *right)).collect())
+            }
+            (Op::Case, operands, Type::Int) => Values::Whole(self.case(operands, |expr| self.wholes(expr))?, vec![]),
+            (Op::Case, operands, Type::Real) => Values::Real(self.case(operands, |expr| self.reals(expr))?),
             _ => return None,
         };
         Some(Cow::Owned(values))
     }
 
+    /// Computes every branch for every row, and lets the earlier ones overwrite the later.
+    fn case<'v, T: Copy + 'v>(
+        &self,
+        operands: &[Expr],
+        column: impl Fn(&Expr) -> Option<Cow<'v, [T]>>,
+    ) -> Option<Vec<T>> {
+        let (branches, otherwise) = operands.as_chunks();
+        let mut results = column(&otherwise[0])?.into_owned();
+        for [condition, value] in branches.iter().rev() {
+            for ((result, truth), value) in results.iter_mut().zip(self.truths(condition)?).zip(&*column(value)?) {
+                *result = if truth == TRUE { *value } else { *result };
+            }
+        }
+        Some(results)
+    }
+
     fn wholes(&self, expr: &Expr) -> Option<Cow<'_, [i64]>> {
+        if expr.op == Op::Null {
+            return Some(vec![Values::NULL; self.len].into());
+        }
         match self.evaluate(expr)? {
             Cow::Borrowed(Values::Whole(wholes, least)) if least.is_empty() => Some(wholes.into()),
             Cow::Owned(Values::Whole(wholes, _)) => Some(wholes.into()),
@@ -56,6 +81,9 @@ impl Batch<'_> {
     }
 
     fn reals(&self, expr: &Expr) -> Option<Cow<'_, [f64]>> {
+        if expr.op == Op::Null {
+            return Some(vec![f64::NAN; self.len].into());
+        }
         match self.evaluate(expr)? {
             Cow::Borrowed(Values::Real(reals)) => Some(reals.into()),
             Cow::Owned(Values::Real(reals)) => Some(reals.into()),
