@@ -5,7 +5,7 @@ use std::fmt;
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// What to do about data that the embedded engine cannot hold.
-pub const LARGE_DATA_HELP: &str = "data larger than memory can run with `--engine duckdb` or `--engine spark`";
+pub const LARGE_DATA_HELP: &str = "cubes larger than memory can be computed by `exl run --engine duckdb` or `spark`";
 
 /// `Display` gives the cause on one line, then `help: …` on another if there is any.
 #[derive(Clone, Debug, PartialEq, Eq)]

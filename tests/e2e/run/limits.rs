@@ -40,6 +40,6 @@ fn data_that_does_not_fit_is_an_error() {
     capped.args(["-c", "ulimit -v 400000 && exec \"$0\" run", env!("CARGO_BIN_EXE_exl")]);
     let output = capped.current_dir(project.root()).env("RAYON_NUM_THREADS", "2").output().unwrap();
     assert_eq!(output.status.code(), Some(1), "{output:?}");
-    says(&String::from_utf8_lossy(&output.stderr), "does not fit in memory\nhelp: data larger than memory");
+    says(&String::from_utf8_lossy(&output.stderr), "does not fit in memory\nhelp: cubes larger than memory");
     assert_eq!(std::fs::read_dir(project.path("out")).unwrap().count(), 0);
 }
