@@ -4,6 +4,7 @@
 //! mentions, which `settle` fills in dependency order. So salsa never recurses along a chain of statements, and never
 //! meets a cycle.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,12 +18,23 @@ use crate::exl::{self, Checked};
 use crate::facts::{Facts, Request};
 use crate::meaning::Meaning;
 
-pub(crate) use salsa::Database as Db;
+#[salsa::db]
+pub(crate) trait Db: salsa::Database {
+    /// The tree of the chunk that `Database::keep_tree` has been given.
+    fn take_tree(&self) -> Option<Arc<Statement>>;
+}
 
 #[salsa::db]
-#[derive(Clone)]
 pub(crate) struct Database {
     storage: salsa::Storage<Database>,
+    tree: Cell<Option<Arc<Statement>>>,
+}
+
+#[salsa::db]
+impl Db for Database {
+    fn take_tree(&self) -> Option<Arc<Statement>> {
+        self.tree.take()
+    }
 }
 
 #[salsa::db]
@@ -32,7 +44,14 @@ pub(crate) type EventHandler = Box<dyn Fn(salsa::Event) + Send + Sync>;
 
 impl Database {
     pub fn new(on_event: Option<EventHandler>) -> Database {
-        Database { storage: salsa::Storage::new(on_event) }
+        Database { storage: salsa::Storage::new(on_event), tree: Cell::new(None) }
+    }
+
+    /// Spares `parse` its work. No other thread can run that query while inputs are being set, but one can parse.
+    pub fn keep_tree(&self, chunk: ChunkInput, tree: Arc<Statement>) {
+        self.tree.set(Some(tree));
+        parse(self, chunk);
+        self.tree.set(None);
     }
 }
 
@@ -94,7 +113,8 @@ impl Summary {
 
 #[salsa::tracked(lru = 16384)]
 pub(crate) fn parse(db: &dyn Db, chunk: ChunkInput) -> Arc<Statement> {
-    Arc::new(exl_syntax::parse(chunk.text(db)))
+    let text = chunk.text(db);
+    db.take_tree().unwrap_or_else(|| Arc::new(exl_syntax::parse(text)))
 }
 
 // Comparing these results with their earlier ones would cost more than the little that it could spare.

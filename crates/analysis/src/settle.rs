@@ -1,11 +1,10 @@
 //! Brings chunks up to date in dependency order, publishes what their names mean, and finds cycles.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use exl_model::diagnostic::{Code, Namespace};
 use exl_model::expr::Aggregate;
 use exl_syntax::scan::Head;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 
@@ -15,9 +14,11 @@ use crate::meaning::Meaning;
 use crate::state::{ChunkId, NameId, Role, State};
 use crate::{atlas, udf, wrangle};
 
-/// With this many chunks to settle, parsing them on all cores pays. A batch must fit in the queries' caches.
-const PARALLEL_FROM: usize = 256;
-const BATCH: usize = 8192;
+/// Past so many groups of chunks, another thread parses them, a batch of this size at a time.
+const BATCH: usize = 128;
+
+/// The batches by which parsing may be ahead.
+const AHEAD: usize = 16;
 
 impl State {
     pub fn summary(&self, chunk: ChunkId) -> &Summary {
@@ -81,27 +82,35 @@ impl State {
                 return;
             }
             let groups = rings(&stale, |chunk| self.mentioned_chunks(chunk).filter(is_stale).collect());
-            for batch in groups.chunks(BATCH) {
-                self.parse_in_parallel(batch);
-                for group in batch {
-                    self.settle_group(group);
-                }
+            if groups.len() > BATCH {
+                self.settle_while_parsing(&groups);
+            } else {
+                groups.iter().for_each(|group| self.settle_group(group));
             }
             self.recount();
         }
     }
 
-    fn parse_in_parallel(&self, groups: &[Vec<ChunkId>]) {
-        if groups.len() >= PARALLEL_FROM {
-            let slots = groups.iter().flatten().map(|chunk| &self.chunks[*chunk]);
-            let inputs: Vec<_> = slots
-                .filter(|slot| slot.is_new && matches!(slot.role, Role::Statement(_)))
-                .map(|slot| self.input(slot))
-                .collect();
-            inputs.into_par_iter().for_each_with(self.db.clone(), |db, input| {
-                database::parse(db, input);
+    fn settle_while_parsing(&mut self, groups: &[Vec<ChunkId>]) {
+        let unparsed = |batch: &[Vec<ChunkId>]| {
+            let slots = batch.iter().flatten().map(|chunk| (*chunk, &self.chunks[*chunk]));
+            let new = slots.filter(|(_, slot)| slot.is_new && matches!(slot.role, Role::Statement(_)));
+            Vec::from_iter(new.map(|(chunk, slot)| (chunk, slot.text.clone())))
+        };
+        let texts = Vec::from_iter(groups.chunks(BATCH).map(unparsed));
+        let (sender, trees) = mpsc::sync_channel(AHEAD);
+        std::thread::scope(|scope| {
+            let parse = |(chunk, text): (ChunkId, Arc<str>)| (chunk, Arc::new(exl_syntax::parse(&text)));
+            scope.spawn(move || {
+                texts.into_iter().all(|batch| sender.send(Vec::from_iter(batch.into_iter().map(parse))).is_ok())
             });
-        }
+            for (batch, trees) in groups.chunks(BATCH).zip(trees) {
+                for (chunk, tree) in trees {
+                    self.db.keep_tree(self.input(&self.chunks[chunk]), tree);
+                }
+                batch.iter().for_each(|group| self.settle_group(group));
+            }
+        });
     }
 
     fn settle_group(&mut self, group: &[ChunkId]) {
