@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use bumpalo::Bump;
 use exl_model::names::quoted;
 use exl_model::wrangle::{Function, Op, Root, Stage, Step, Table};
+use rustc_hash::FxHashSet;
 
 use super::calls::{Calls, Site};
 use super::fault::{Fault, Outcome};
@@ -48,9 +49,14 @@ impl Program {
         for node in &table.nodes {
             depths.push(1 + node.op.operands().iter().map(|operand| depths[operand.0 as usize]).max().unwrap_or(0));
         }
-        let is_other =
-            |name: &str| table.target().any(|(index, other)| table.explode != Some(index) && other.name == name);
-        let lifted = table.columns.iter().filter(|name| !is_other(name)).map(|name| name.as_str().into()).collect();
+        let others = table.target().filter(|(index, _)| table.explode != Some(*index));
+        let others = FxHashSet::from_iter(others.map(|(_, other)| other.name.as_str()));
+        let lifted = table
+            .columns
+            .iter()
+            .filter(|name| !others.contains(name.as_str()))
+            .map(|name| name.as_str().into())
+            .collect();
         Program { code: code.collect(), lifted, depth: depths.into_iter().max().unwrap_or(0), sites, table }
     }
 
