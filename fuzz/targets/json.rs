@@ -3,7 +3,7 @@
 
 use std::io::Read;
 
-use exl_data::wrangle::json::{Broken, Cursor, Frames, Kind, NESTING, Number};
+use exl_data::json::{Broken, Cursor, Frames, Kind, NESTING, Number};
 use exl_model::wrangle::Step;
 use serde::de::IgnoredAny;
 use serde_json::Value;
