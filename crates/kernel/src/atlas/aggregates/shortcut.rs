@@ -71,10 +71,9 @@ impl<'q> Groups<'q> {
     }
 
     pub fn shortcut<'t>(&self, codes: &'t [Option<Code>], batch: &'t Batch<'_>) -> Option<Shortcut<'t>> {
-        let column = |expr: &Expr| batch.column(expr);
         let words = |expr: &Expr| {
             let is_narrowed = expr.op == Op::Convert && expr.ty == Type::Int;
-            match (column(if is_narrowed { &expr.operands[0] } else { expr })?, expr.ty) {
+            match (batch.column(if is_narrowed { &expr.operands[0] } else { expr })?, expr.ty) {
                 (Values::Whole(wholes, _), _) => Some(Words::Whole(wholes)),
                 (Values::Real(reals), Type::Int) => Some(Words::RealAsWhole(reals)),
                 (Values::Real(reals), _) => Some(Words::Real(reals)),
@@ -83,14 +82,14 @@ impl<'q> Groups<'q> {
         };
         let feeds = self.calls.iter().map(|call| match (&call.state, &call.plan.arguments[..]) {
             _ if call.plan.is_distinct => None,
-            (State::Totals(..), [argument]) => column(argument).map(Feed::Column),
+            (State::Totals(..), [argument]) => batch.column(argument).map(Feed::Column),
             (State::Invoked(invocations), arguments) => Some(Feed::Registers(
                 codes[invocations.routine].as_ref()?,
                 arguments.iter().map(words).collect::<Option<_>>()?,
             )),
             _ => None,
         });
-        let keys = self.grouping.keys.iter().map(|(key, _)| column(key)).collect::<Option<_>>()?;
+        let keys = self.grouping.keys.iter().map(|(key, _)| batch.column(key)).collect::<Option<_>>()?;
         let feeds: Vec<Feed> = feeds.collect::<Option<_>>()?;
         let takes_blocks = feeds.iter().all(|feed| !matches!(feed, Feed::Registers(code, _) if !code.takes_blocks()));
         Some(Shortcut { keys, feeds, takes_blocks })

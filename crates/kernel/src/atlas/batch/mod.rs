@@ -48,7 +48,9 @@ impl<'t> Batch<'t> {
     /// Computes what it can of these, for `column`. The rows must be final.
     pub fn compute(&mut self, exprs: impl IntoIterator<Item = &'t Expr>) {
         for expr in exprs {
-            if let Some(Cow::Owned(values)) = self.evaluate(expr) {
+            if self.column(expr).is_none()
+                && let Some(Cow::Owned(values)) = self.evaluate(expr)
+            {
                 self.computed.push((expr, values));
             }
         }
