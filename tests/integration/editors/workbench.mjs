@@ -53,10 +53,12 @@ export async function expectText(locator, pattern) {
 export class Workbench {
   data = path.join(process.env.XDG_DATA_HOME, "code-server");
 
-  async start(settings) {
-    const settingsFile = path.join(this.data, "User", "settings.json");
-    mkdirSync(path.dirname(settingsFile), { recursive: true });
-    writeFileSync(settingsFile, JSON.stringify({ ...SETTINGS, ...settings }));
+  /** The window is a remote one, which takes a program's path from the machine's settings alone. */
+  async start(machineSettings) {
+    for (const [folder, settings] of Object.entries({ User: SETTINGS, Machine: machineSettings })) {
+      mkdirSync(path.join(this.data, folder), { recursive: true });
+      writeFileSync(path.join(this.data, folder, "settings.json"), JSON.stringify(settings));
+    }
     const vsix = path.join(this.data, "exl.vsix");
     execFileSync("npm", ["run", "--silent", "package", "--", "--out", vsix], { cwd: extension });
 
@@ -98,9 +100,12 @@ export class Workbench {
   /** Tries again if something else takes the focus, which closes the picker. */
   async pick(typed, label) {
     const briefly = { timeout: 3000 };
+    const input = this.page.locator(".quick-input-box input");
     await eventually(async () => {
       await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(typed, briefly);
+      // A picker that is still open lists anew only when its text changes.
+      await input.fill(">", briefly);
+      await input.fill(typed, briefly);
       await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click(briefly);
     });
   }
@@ -109,9 +114,10 @@ export class Workbench {
     await this.pick(`>${title}`, title);
   }
 
+  /** The tab appears before the file is loaded, and until then keys and commands do not reach it. */
   async open(file) {
     await this.pick(file, path.basename(file));
-    await this.page.locator(".tab.active", { hasText: path.basename(file) }).waitFor();
+    await this.page.locator(`.editor-instance .monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
   }
 
   get editor() {
