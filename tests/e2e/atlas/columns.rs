@@ -9,7 +9,7 @@ fn pick(random: &mut Rng, choices: &[&'static str]) -> &'static str {
 }
 
 fn number(random: &mut Rng, depth: u8) -> String {
-    match random.u8(..if depth == 0 { 1 } else { 6 }) {
+    match random.u8(..if depth == 0 { 1 } else { 9 }) {
         0 => pick(random, &["i", "i", "r", "t.k", "weight", "2", "0", "-1.5"]).into(),
         1 => format!("abs({})", number(random, depth - 1)),
         2 => format!("{}({}, {})", pick(random, &["power", "round"]), number(random, 0), pick(random, &["i", "1"])),
@@ -17,6 +17,9 @@ fn number(random: &mut Rng, depth: u8) -> String {
             let otherwise = pick(random, &["", "ELSE 0", "WHEN r > 0 THEN i ELSE r"]);
             format!("CASE WHEN i > {} THEN {} {otherwise} END", number(random, 0), number(random, depth - 1))
         }
+        4 => format!("{}({}, {})", pick(random, &["coalesce", "least"]), number(random, 0), number(random, depth - 1)),
+        5 => format!("length({})", text(random, depth - 1)),
+        6 => pick(random, &["(SELECT avg(weight) FROM u)", "(SELECT max(v.k) FROM u v WHERE v.k < t.k)"]).into(),
         _ => format!(
             "({} {} {})",
             number(random, depth - 1),
@@ -26,13 +29,33 @@ fn number(random: &mut Rng, depth: u8) -> String {
     }
 }
 
+fn text(random: &mut Rng, depth: u8) -> String {
+    match random.u8(..if depth == 0 { 1 } else { 6 }) {
+        0 => pick(random, &["t.code", "t.code", "region", "'b'"]).into(),
+        1 => format!("upper({})", text(random, depth - 1)),
+        2 => format!("({} || {})", text(random, depth - 1), text(random, 0)),
+        3 => format!("substr({}, {})", text(random, depth - 1), pick(random, &["2", "t.k"])),
+        4 => format!("coalesce({}, {})", text(random, 0), text(random, 0)),
+        _ => format!(
+            "CASE WHEN {} THEN 'yes' {} END",
+            condition(random, 0),
+            pick(random, &["", "ELSE 'no'", "ELSE region"])
+        ),
+    }
+}
+
 fn condition(random: &mut Rng, depth: u8) -> String {
     let comparison = pick(random, &["=", "<>", "<", "<=", ">", ">="]);
-    match random.u8(..if depth == 0 { 4 } else { 7 }) {
+    let among = pick(random, &["IN", "NOT IN"]);
+    let rows = pick(random, &["", "", "WHERE v.k > 1", "WHERE v.k > 100"]);
+    match random.u8(..if depth == 0 { 7 } else { 11 }) {
         0 | 1 => format!("{} {comparison} {}", number(random, 1), number(random, 1)),
-        2 => format!("t.code {comparison} {}", pick(random, &["'b'", "region"])),
+        2 => format!("{} {comparison} {}", text(random, depth), text(random, 0)),
         3 => format!("{} IS NULL", pick(random, &["i", "r", "t.code", "region"])),
-        4 => format!("NOT ({})", condition(random, depth - 1)),
+        4 => format!("{} LIKE {}", text(random, depth), pick(random, &["'%o%'", "'_'", "region"])),
+        5 => format!("{} {among} (SELECT {} FROM u v {rows})", number(random, 0), pick(random, &["v.k", "v.weight"])),
+        6 => format!("{} {among} (SELECT v.code FROM u v {rows})", text(random, depth)),
+        7 => format!("NOT ({})", condition(random, depth - 1)),
         _ => format!(
             "({} {} {})",
             condition(random, depth - 1),
@@ -46,15 +69,20 @@ fn query(random: &mut Rng) -> String {
     let key =
         pick(random, &["t.code = u.code", "u.k = t.k", "u.k = t.k + 1", "t.k = u.k AND t.code = u.code", "weight = i"]);
     let besides = if random.u8(..4) == 0 { format!("AND {}", condition(random, 0)) } else { String::new() };
+    let table = pick(random, &["ROWS", "ROWS", "(SELECT k, code, i + 0 AS i, r FROM ROWS WHERE n > 9)"]);
     let rows = format!(
-        "FROM ROWS t {} u ON {key} {besides} WHERE {}",
+        "FROM {table} t {} {} u ON {key} {besides} WHERE {}",
         pick(random, &["JOIN", "LEFT JOIN"]),
+        pick(random, &["u", "repeating"]),
         condition(random, 2)
     );
-    let value = number(random, 2);
-    match pick(random, &["", "t.code", "region", "i % 3", "t.k, region"]) {
-        "" => format!("SELECT t.code, region, {value} {rows};"),
-        keys => format!("SELECT {keys}, count(*), sum({value}), min(region), max(r) {rows} GROUP BY {keys};"),
+    let (value, label) = (number(random, 2), text(random, 2));
+    let order = pick(random, &["", "", "ORDER BY 1", "ORDER BY 3 DESC, 2", "ORDER BY 2 NULLS FIRST, 1 DESC"]);
+    let end = format!("{order} {};", pick(random, &["", "", "LIMIT 7", "LIMIT 50 OFFSET 20"]));
+    match pick(random, &["", "DISTINCT", "t.code", "region", "i % 3", "t.k, region", "label"]) {
+        distinct @ ("" | "DISTINCT") => format!("SELECT {distinct} {label}, region, {value} {rows} {end}"),
+        "label" => format!("SELECT {label} AS label, count(DISTINCT i), avg({value}) {rows} GROUP BY label {end}"),
+        keys => format!("SELECT {keys}, count(*), sum({value}), min(region), max(r) {rows} GROUP BY {keys} {end}"),
     }
 }
 
@@ -78,14 +106,48 @@ fn filters_joins_and_groups_by_columns_agree_with_the_general_evaluator() {
         &["0", "1", "4", "-6", "7", ""],
         &["0", "0.5", "-2", "7", ""],
     ];
-    let lines = (0..200).map(|_| cells.map(|choices| pick(&mut random, choices)).join(",") + "\n");
-    let data = format!("k,code,i,r\n{}", String::from_iter(lines));
+    let lines = (0..400).map(|n| format!("{n},{}\n", cells.map(|choices| pick(&mut random, choices)).join(",")));
+    let data = format!("n,k,code,i,r\n{}", String::from_iter(lines));
     let codes = "k,code,region,weight\n1,a,north,4\n2,b,,0.5\n3,c,b,4\n,,south,\n";
-    let declarations =
-        "TABLE file(k Int, code Text, i Int, r Real) SOURCE 't.csv'; TABLE copy(k Int, code Text, i Int, r Real);
-        TABLE u(k Int, code Text, region Text, weight Real) SOURCE 'u.csv';";
-    let queries = Vec::from_iter((0..200).map(|_| query(&mut random)));
-    agree(declarations, &queries, &[("t.csv", &data), ("u.csv", codes)]);
+    let repeating = format!("{codes}2,a,west,1\n1,a,east,7\n");
+    let (own, others) = ("(n Int, k Int, code Text, i Int, r Real)", "(k Int, code Text, region Text, weight Real)");
+    let declarations = format!(
+        "TABLE file{own} SOURCE 't.csv'; TABLE copy{own};
+        TABLE u{others} SOURCE 'u.csv'; TABLE repeating{others} SOURCE 'v.csv';"
+    );
+    let mut queries = Vec::from_iter((0..400).map(|_| query(&mut random)));
+    queries.extend(MANY_GROUPS.map(String::from));
+    agree(&declarations, &queries, &[("t.csv", &data), ("u.csv", codes), ("v.csv", &repeating)]);
+}
+
+const MANY_GROUPS: [&str; 2] = [
+    "SELECT n % 150 AS g, code, sum(i), avg(r), min(code), count(*) FROM ROWS GROUP BY g, code HAVING count(r) > 0;",
+    "SELECT m, count(*) FROM (SELECT n % 90 AS g, max(i) AS m FROM ROWS GROUP BY g ORDER BY m, g LIMIT 70) GROUP BY m;",
+];
+
+#[test]
+fn sorting_takes_keys_too_wide_for_one_number() {
+    let data = "a,b,c\n9223372036854775807,1e300,x\n-9223372036854775808,0,y\n,-1e300,\n9223372036854775807,-0.0,z\n\
+        9223372036854775807,0,a\n9223372036854775807,,b\n";
+    let sorted = |order: &str| {
+        let program =
+            format!("TABLE t(a Int, b Real, c Text) SOURCE 't.csv'; SELECT coalesce(c, '-') FROM t ORDER BY {order}");
+        super::results(&program, &[("t.csv", data)])[0].replace([' ', '\''], "")
+    };
+    assert_eq!(sorted("a, b, c"), "yazxb-");
+    assert_eq!(sorted("a DESC NULLS FIRST, b DESC"), "-xzaby");
+}
+
+#[test]
+fn a_limit_keeps_the_first_of_equal_rows_in_a_long_source() {
+    let rows = (0..60_000).map(|n| if n % 7 == 0 { format!("{n},\n") } else { format!("{n},{}\n", n * 31 % 1000) });
+    let data = format!("n,i\n{}", String::from_iter(rows));
+    for order in ["i", "i DESC", "i NULLS FIRST", "i DESC, n DESC"] {
+        let query = format!("SELECT n, i FROM t ORDER BY {order}");
+        let program = format!("TABLE t(n Int, i Int) SOURCE 't.csv'; {query}; {query} LIMIT 200 OFFSET 3");
+        let found = tables(&program, &[("t.csv", &data)]);
+        assert_eq!(found[0][3..203], found[1][..], "{order}");
+    }
 }
 
 #[test]
@@ -130,5 +192,9 @@ fn groups_stay_apart_once_a_column_has_too_many_texts_to_keep() {
     let data = String::from_iter((0..120_000).map(|row| format!("text number {}\n", row % 60_000)));
     let program = "TABLE t(code Text) SOURCE 't.csv';
         SELECT count(*), min(n), max(n) FROM (SELECT count(*) AS n FROM t GROUP BY code)";
-    assert_eq!(super::results(program, &[("t.csv", &format!("code\n{data}"))]), ["60000,2,2"]);
+    let files = [("t.csv", &*format!("code\n{data}"))];
+    assert_eq!(super::results(program, &files), ["60000,2,2"]);
+    let program = "TABLE t(code Text) SOURCE 't.csv';
+        SELECT CASE WHEN code LIKE '%0' THEN 'round' ELSE 'other' END AS kind, count(*) FROM t GROUP BY kind";
+    assert_eq!(super::tables(program, &files), [["round,12000", "other,108000"]]);
 }

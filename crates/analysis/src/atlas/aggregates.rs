@@ -2,7 +2,7 @@
 
 use exl_model::Name;
 use exl_model::atlas::{
-    Aggregate, AggregateCall, Body, Builtin, BuiltinInfo, Column, Expr, Function, Grouping, Op, Query, Select,
+    Aggregate, AggregateCall, Body, Builtin, BuiltinInfo, Column, Expr, Function, Grouping, Op, Query, Select, Slot,
     Statistic, SubqueryKind, Type,
 };
 use exl_model::diagnostic::{Code, Diagnostic, Span};
@@ -14,6 +14,7 @@ use super::{Checker, Note, folded, scope, types};
 #[derive(Default)]
 pub struct Groups {
     pub grouping: Grouping,
+    key_spans: Vec<Span>,
     /// Columns that are neither keys nor inside an aggregate.
     pub loose: Vec<(Name, Span)>,
     window: Option<Span>,
@@ -64,6 +65,7 @@ impl Checker<'_> {
             let slot = if let Op::Slot(slot) = value.op { slot } else { self.allocate(1) };
             if let Some(groups) = &mut self.scope().groups {
                 groups.grouping.keys.push((value, slot));
+                groups.key_spans.push(key.span);
                 groups.loose.clear();
             }
         }
@@ -96,9 +98,13 @@ impl Checker<'_> {
     }
 
     /// An expression that is a key of the groups is read from the key's slot, and its columns are not loose.
-    pub(super) fn as_key(&mut self, expr: Expr, loose_before: usize) -> Expr {
+    pub(super) fn as_key(&mut self, expr: Expr, span: Span, loose_before: usize) -> Expr {
+        let text = self.text;
         let Some(groups) = &mut self.scope().groups else { return expr };
-        let Some((_, slot)) = groups.grouping.keys.iter().find(|(key, _)| *key == expr) else { return expr };
+        // Two copies of a subquery have different slots, so only their texts are equal.
+        let is_it =
+            |((key, _), written): &(&(Expr, Slot), &Span)| *key == expr || text[written.range()] == text[span.range()];
+        let Some(((_, slot), _)) = groups.grouping.keys.iter().zip(&groups.key_spans).find(is_it) else { return expr };
         groups.loose.truncate(loose_before);
         Expr::slot(*slot, expr.ty)
     }
@@ -200,15 +206,10 @@ impl Checker<'_> {
             return None;
         }
         let (value, span) = given.remove(0);
-        Some(match statistic {
-            Statistic::Count => (value, Type::Int),
-            Statistic::Min | Statistic::Max => (value.clone(), value.ty),
-            Statistic::Sum => {
-                let value = self.number(value, span);
-                (value.clone(), value.ty)
-            }
-            _ => (self.number(value, span), Type::Real),
-        })
+        let takes_anything = matches!(statistic, Statistic::Count | Statistic::Min | Statistic::Max);
+        let value = if takes_anything { value } else { self.number(value, span) };
+        let ty = statistic.result_type(value.ty);
+        Some((value, ty))
     }
 
     fn explain(&mut self, call: &Call, aggregate: Aggregate, is_distinct: bool, groups: &Groups) {

@@ -22,7 +22,7 @@ impl Checker<'_> {
         let loose = self.scope().groups.as_ref().map_or(0, |groups| groups.loose.len());
         let value = exl_syntax::deeper(|| self.expr_as_written(expr));
         self.current.size += 1;
-        self.as_key(value, loose)
+        self.as_key(value, expr.span, loose)
     }
 
     fn expr_as_written(&mut self, expr: &ast::Expr) -> Expr {

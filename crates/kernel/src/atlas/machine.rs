@@ -1,9 +1,12 @@
 //! The state of a run, and of one invocation of a routine.
 
+use exl_data::atlas::Values;
 use exl_model::atlas::{Program, Routine, Slot, Table, TableId};
 use exl_model::diagnostic::Span;
+use rustc_hash::FxHashMap;
 
 use super::fault::Outcome;
+use super::keys::KeySet;
 use super::output::Output;
 use super::registers::Code;
 use super::sources::{Binding, Held};
@@ -18,8 +21,13 @@ pub struct Machine<'p> {
     pub bindings: &'p [Binding],
     pub output: &'p mut dyn Output,
     pub tables: Vec<Store>,
-    /// For each table, where its rows came from, if it is a source that has been read into memory.
     pub held: Vec<Option<Held>>,
+    /// The different values in the columns of sources that `IN` has asked about.
+    pub source_columns: FxHashMap<(TableId, usize), KeySet>,
+    /// By its address, the results of an expression for each label of the one column that it reads; also as a column.
+    pub by_label: FxHashMap<usize, (Vec<Value>, Option<Values>)>,
+    /// An aggregate that another language calls may not: its callers' threads may be all that rayon has.
+    pub may_use_rayon: bool,
     /// The calls under way.
     pub depth: usize,
 }
@@ -35,6 +43,8 @@ pub struct Frame {
     pub is_stable: bool,
     /// That statement's subqueries, by the first slot of their results.
     pub memos: Vec<(Slot, Memo)>,
+    /// The first slot of a subquery that is about to run for the only time, and so need not keep its source.
+    pub sole_run: Option<Slot>,
 }
 
 /// Takes a row, which is in the frame's slots.
@@ -55,7 +65,18 @@ impl<'p> Machine<'p> {
         output: &'p mut dyn Output,
     ) -> Machine<'p> {
         let held = program.tables.iter().map(|_| None).collect();
-        Machine { program, codes, bindings, output, tables: stores(&program.tables), held, depth: 0 }
+        Machine {
+            program,
+            codes,
+            bindings,
+            output,
+            tables: stores(&program.tables),
+            held,
+            source_columns: FxHashMap::default(),
+            by_label: FxHashMap::default(),
+            may_use_rayon: false,
+            depth: 0,
+        }
     }
 
     #[inline]

@@ -14,11 +14,13 @@ mod registers;
 mod run;
 mod scalars;
 mod scan;
+mod sorting;
 mod sources;
 mod statements;
 mod store;
 mod subqueries;
 mod tail;
+mod taker;
 mod value;
 
 pub(crate) use callable::aggregate;

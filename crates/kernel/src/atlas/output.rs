@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Seek, Write};
+use std::ops::Range;
 
 use exl_data::atlas::Values;
 use exl_data::write::{write_cell, write_number};
 use exl_model::atlas::{Column, Type};
 use exl_model::report::{Cell, Preview, PreviewColumn};
+use rayon::prelude::*;
 use tempfile::SpooledTempFile;
 
 use super::fault::{Outcome, Stop};
@@ -16,13 +18,13 @@ use super::value::Value;
 pub trait Output {
     fn start(&mut self, result: usize, columns: &[Column]);
     fn row(&mut self, result: usize, columns: &[Column], row: &[Value]) -> Outcome;
-    /// So many rows of the result that started last.
     fn rows(&mut self, result: usize, columns: &[Column], values: &[&Values], count: usize) -> Outcome;
     fn end(&mut self) -> Outcome;
     fn flush(&mut self) -> Outcome;
 }
 
 const BUFFER: usize = 64 << 10;
+const BLOCK_ROWS: usize = 2048;
 
 pub struct Csv<'w> {
     out: &'w mut dyn Write,
@@ -30,12 +32,16 @@ pub struct Csv<'w> {
     /// Held back, so that a source that cannot be read leaves no output.
     header: Vec<u8>,
     text: Vec<u8>,
-    early: BTreeMap<usize, BufWriter<SpooledTempFile>>,
+    /// For the rows of a batch, which several threads write.
+    blocks: Vec<Vec<u8>>,
+    early: BTreeMap<usize, Spool>,
 }
+
+type Spool = BufWriter<SpooledTempFile>;
 
 impl<'w> Csv<'w> {
     pub fn new(out: &'w mut dyn Write) -> Csv<'w> {
-        Csv { out, current: None, header: vec![], text: vec![], early: BTreeMap::new() }
+        Csv { out, current: None, header: vec![], text: vec![], blocks: vec![], early: BTreeMap::new() }
     }
 
     /// After a fault, writes the rows that came before it.
@@ -69,6 +75,20 @@ fn write_row(columns: &[Column], row: &[Value], text: &mut Vec<u8>) {
     });
 }
 
+fn write_rows(columns: &[Column], values: &[&Values], rows: Range<usize>, text: &mut Vec<u8>) {
+    for row in rows {
+        write_line(values.len(), text, |position, text| match values[position] {
+            Values::Text(texts) => texts.at(row).into_iter().for_each(|cell| write_cell(cell, text)),
+            Values::Real(reals) if reals[row].is_finite() => write_number(reals[row], text),
+            numbers => Value::at(numbers, row).write(columns[position].ty, text),
+        });
+    }
+}
+
+fn spool(early: &mut BTreeMap<usize, Spool>, result: usize) -> &mut Spool {
+    early.entry(result).or_insert_with(|| BufWriter::new(SpooledTempFile::new(16 * BUFFER)))
+}
+
 impl Output for Csv<'_> {
     fn start(&mut self, result: usize, columns: &[Column]) {
         self.header.extend(self.current.replace(result).map(|_| b'\n'));
@@ -80,21 +100,25 @@ impl Output for Csv<'_> {
         let start = self.text.len();
         write_row(columns, row, &mut self.text);
         if self.current != Some(result) {
-            let spool = self.early.entry(result).or_insert_with(|| BufWriter::new(SpooledTempFile::new(16 * BUFFER)));
-            spool.write_all(self.text.drain(start..).as_slice())?;
+            spool(&mut self.early, result).write_all(self.text.drain(start..).as_slice())?;
         }
         if self.text.len() < BUFFER { Ok(()) } else { self.flush() }
     }
 
-    fn rows(&mut self, _: usize, columns: &[Column], values: &[&Values], count: usize) -> Outcome {
-        for row in 0..count {
-            write_line(values.len(), &mut self.text, |position, text| match values[position] {
-                Values::Text(texts) => texts.at(row).into_iter().for_each(|cell| write_cell(cell, text)),
-                Values::Real(reals) if reals[row].is_finite() => write_number(reals[row], text),
-                numbers => Value::at(numbers, row).write(columns[position].ty, text),
-            });
+    fn rows(&mut self, result: usize, columns: &[Column], values: &[&Values], count: usize) -> Outcome {
+        self.blocks.resize_with(self.blocks.len().max(count.div_ceil(BLOCK_ROWS)), Vec::new);
+        let write_block = |(block, text): (usize, &mut Vec<u8>)| {
+            // Neighbours in the list would share a line of the cache.
+            let mut own = std::mem::take(text);
+            write_rows(columns, values, block * BLOCK_ROWS..count.min((block + 1) * BLOCK_ROWS), &mut own);
+            *text = own;
+        };
+        self.blocks[..count.div_ceil(BLOCK_ROWS)].par_iter_mut().enumerate().for_each(write_block);
+        if self.current == Some(result) {
+            self.flush()?;
         }
-        Ok(())
+        let out: &mut dyn Write = if self.current == Some(result) { self.out } else { spool(&mut self.early, result) };
+        Ok(self.blocks.iter_mut().try_for_each(|text| out.write_all(text.drain(..).as_slice()))?)
     }
 
     fn end(&mut self) -> Outcome {

@@ -6,12 +6,14 @@ use exl_data::atlas::Tuples;
 use exl_model::atlas::{Action, Body, Effects, Insert, Program, Query, Relation, Statement, TableId};
 use exl_model::report::Preview;
 
+use super::batch::Batch;
 use super::fault::{Fault, Outcome, Stop, caught};
-use super::machine::{Frame, Machine, Sink, deeper};
+use super::machine::{Frame, Machine, deeper};
 use super::output::{Csv, FirstRows, Output};
-use super::query::{ColumnSink, Run};
+use super::query::{Outer, Run};
 use super::registers::Code;
 use super::sources::Binding;
+use super::taker::Taker;
 
 /// Runs a program, and writes the result of each top-level query as soon as its rows are known.
 pub fn write_csv(program: &Program, bindings: &[Binding], out: &mut dyn Write) -> Result<(), Box<Fault>> {
@@ -33,7 +35,8 @@ pub fn preview(program: &Program, limit: usize) -> Result<Preview, String> {
 
 fn run(program: &Program, bindings: &[Binding], output: &mut dyn Output) -> Result<(), Box<Fault>> {
     let codes = Code::of_program(program);
-    match deeper(|| Machine::new(program, &codes, bindings, output).run_main()) {
+    let mut machine = Machine { may_use_rayon: true, ..Machine::new(program, &codes, bindings, output) };
+    match deeper(|| machine.run_main()) {
         Ok(()) | Err(Stop::Enough) => Ok(()),
         Err(Stop::Fault(fault)) => Err(fault),
     }
@@ -80,34 +83,11 @@ impl Machine<'_> {
             return self.execute(frame, statement, &mut |_, _| Ok(()));
         };
         frame.begin(statement);
-        let (mut has_rows, mut has_columns) = (false, false);
-        let by_rows: Sink<'_> = &mut |machine, frame| {
-            has_rows = true;
-            machine.deliver(frame, position)
-        };
-        let by_columns: ColumnSink<'_> = &mut |machine, values, count| {
-            has_columns = true;
-            machine.output.rows(position, &query.columns, values, count)
-        };
-        self.query_to(frame, query, by_rows, Some(by_columns))?;
+        let mut delivery = Delivery { position, has_rows: false };
+        self.query_to(frame, query, &mut delivery)?;
         frame.memos.clear();
-        frame.has_succeeded = has_rows || has_columns;
+        frame.has_succeeded = delivery.has_rows;
         Ok(())
-    }
-
-    /// Takes a row of a top-level statement's query.
-    #[inline]
-    fn deliver(&mut self, frame: &mut Frame, position: usize) -> Outcome {
-        match &self.program.main[position].action {
-            Action::Select(query) => self.output.row(position, &query.columns, &frame.slots[query.slots()]),
-            Action::Insert(Insert { table: Some(table), values, .. }) => {
-                let mut row = vec![];
-                self.values(frame, values, &mut row)?;
-                self.store(frame, *table).insert(row.into_iter());
-                Ok(())
-            }
-            _ => Ok(()),
-        }
     }
 
     /// This statement's stream, and all the statements that can read it with this one, if there are others. A later
@@ -155,6 +135,36 @@ impl Machine<'_> {
     }
 }
 
+/// Takes the rows of a top-level statement's query.
+struct Delivery {
+    position: usize,
+    has_rows: bool,
+}
+
+impl Taker for Delivery {
+    fn row(&mut self, machine: &mut Machine<'_>, frame: &mut Frame) -> Outcome {
+        self.has_rows = true;
+        match &machine.program.main[self.position].action {
+            Action::Select(query) => machine.output.row(self.position, &query.columns, &frame.slots[query.slots()]),
+            Action::Insert(Insert { table: Some(table), values, .. }) => {
+                let mut row = vec![];
+                machine.values(frame, values, &mut row)?;
+                machine.store(frame, *table).insert(row.into_iter());
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn batch(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, batch: &Batch<'_>) -> Outcome {
+        self.has_rows = true;
+        match &machine.program.main[self.position].action {
+            Action::Select(query) => machine.output.rows(self.position, &query.columns, &batch.columns(), batch.len),
+            _ => batch.give_rows(machine, frame, &mut |machine, frame| self.row(machine, frame)),
+        }
+    }
+}
+
 /// One statement of a shared pass.
 struct Sharer<'p> {
     position: usize,
@@ -180,17 +190,18 @@ impl Sharer<'_> {
     }
 
     fn feed(&mut self, machine: &mut Machine<'_>, tuples: &Tuples) -> Outcome {
-        let (inner, outer) = self.runs.split_at_mut(1);
-        let sink: Sink<'_> = &mut |machine, frame| pass_on(machine, frame, outer, self.position);
-        inner[0].feed_tuples(machine, &mut self.frame, tuples, sink, None)
+        let batch = Batch::new(tuples, self.runs[0].select.from[0].scan.first);
+        through(&mut self.runs, self.position, &mut |taker| taker.batch(machine, &mut self.frame, &batch))
     }
 
     fn finish(&mut self, machine: &mut Machine<'_>) -> Outcome {
         let mut runs = &mut self.runs[..];
         while let Some((inner, outer)) = runs.split_first_mut() {
             if outer.iter().all(Run::wants_rows) {
-                let sink: Sink<'_> = &mut |machine, frame| pass_on(machine, frame, outer, self.position);
-                caught(inner.finish(machine, &mut self.frame, sink), true)?;
+                caught(
+                    through(outer, self.position, &mut |taker| inner.finish(machine, &mut self.frame, taker)),
+                    true,
+                )?;
             }
             runs = outer;
         }
@@ -198,11 +209,12 @@ impl Sharer<'_> {
     }
 }
 
-fn pass_on(machine: &mut Machine<'_>, frame: &mut Frame, runs: &mut [Run<'_>], position: usize) -> Outcome {
+/// Lets `give` feed the first of these queries, each of which feeds the next.
+fn through(runs: &mut [Run<'_>], position: usize, give: &mut dyn FnMut(&mut dyn Taker) -> Outcome) -> Outcome {
     match runs.split_first_mut() {
-        Some((next, outer)) => {
-            deeper(|| next.feed(machine, frame, &mut |machine, frame| pass_on(machine, frame, outer, position)))
+        Some((run, outer)) => {
+            deeper(|| through(outer, position, &mut |taker| deeper(|| give(&mut Outer { run, taker }))))
         }
-        None => machine.deliver(frame, position),
+        None => give(&mut Delivery { position, has_rows: false }),
     }
 }

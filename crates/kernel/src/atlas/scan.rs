@@ -76,27 +76,18 @@ impl Machine<'_> {
         })
     }
 
-    /// Gives the rows of a relation, unfiltered. With `kept`, a subquery is computed only once.
-    pub fn relation(
-        &mut self,
-        frame: &mut Frame,
-        join: &Join,
-        kept: Option<&mut Option<Store>>,
-        sink: Sink<'_>,
-    ) -> Outcome {
+    /// Gives the rows of a relation, unfiltered. A subquery is computed once, into `kept`.
+    pub fn relation(&mut self, frame: &mut Frame, join: &Join, kept: &mut Option<Store>, sink: Sink<'_>) -> Outcome {
         let rows = match (&join.relation, kept) {
             (Relation::Table { table, .. }, _) => Rows::Table(*table),
-            (Relation::Query(query), None) => {
-                return deeper(|| self.query(frame, query, &mut |machine, frame| deeper(|| sink(machine, frame))));
-            }
-            (Relation::Query(_), Some(Some(store))) => Rows::Kept(store),
-            (Relation::Query(query), Some(kept)) => {
+            (Relation::Query(_), Some(store)) => Rows::Kept(store),
+            (Relation::Query(query), kept) => {
                 let store = kept.insert(Store::new(query.columns.len()));
-                let mut keep = |_: &mut Machine<'_>, frame: &mut Frame| {
+                let keep = |_: &mut Machine<'_>, frame: &mut Frame| {
                     store.insert(frame.slots[query.slots()].iter().cloned());
                     Ok(())
                 };
-                deeper(|| self.query(frame, query, &mut keep))?;
+                deeper(|| self.query(frame, query, keep))?;
                 Rows::Kept(store)
             }
             (Relation::Function { routine, arguments }, _) => {
@@ -124,7 +115,7 @@ impl Machine<'_> {
 
     fn join_next(&mut self, frame: &mut Frame, join: &Join, kept: &mut Option<Store>, sink: Sink<'_>) -> Outcome {
         let mut has_match = false;
-        self.relation(frame, join, Some(kept), &mut |machine, frame| {
+        self.relation(frame, join, kept, &mut |machine, frame| {
             if !machine.all_hold(frame, &join.scan.filters)? {
                 return Ok(());
             }

@@ -1,15 +1,18 @@
 //! Tables that come from files and pipes. Other threads parse them, a few batches ahead.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::mpsc;
 
 use exl_data::DataFile;
-use exl_data::atlas::{Places, Tuples};
+use exl_data::atlas::{Places, Tuples, Values};
 use exl_model::atlas::{Input, TableId};
 use exl_model::source::Source;
 
+use super::batch::Gathered;
 use super::fault::{Outcome, Stop};
 use super::machine::Machine;
+use super::store::Store;
 use super::value::Value;
 
 /// The batches by which reading may be ahead. With fewer, the threads wait for each other whenever one loses its core.
@@ -23,13 +26,24 @@ pub struct Binding {
     pub path: String,
 }
 
-/// The places of a table's rows, by the number of the first row of each batch.
-#[derive(Default)]
-pub struct Held(Vec<(usize, Places)>);
+/// A source that has been read into memory.
+pub struct Held {
+    pub len: usize,
+    /// Those that the program reads, each with its position in the table.
+    columns: Vec<(usize, Values)>,
+    /// By the number of the first row of each batch.
+    places: Vec<(usize, Places)>,
+    /// Whether the table's store has its rows too.
+    is_stored: bool,
+}
 
 impl Held {
+    pub fn column(&self, column: usize) -> &Values {
+        &self.columns.iter().find(|(own, _)| *own == column).expect("the program reads the column").1
+    }
+
     pub fn place(&self, row: usize) -> String {
-        let (first, places) = &self.0[self.0.partition_point(|(first, _)| *first <= row) - 1];
+        let (first, places) = &self.places[self.places.partition_point(|(first, _)| *first <= row) - 1];
         places.of(row - first)
     }
 }
@@ -79,30 +93,56 @@ impl Machine<'_> {
         reader.join().map_err(|panic| std::panic::resume_unwind(panic))
     }
 
-    /// Reads a source into memory, unless it is there.
+    /// Puts a source's rows in its store, unless they are there.
     #[inline]
     pub fn hold(&mut self, table: TableId) -> Outcome {
         match table {
-            TableId::Global(table) if self.program.tables[table].source.is_some() && self.held[table].is_none() => {
-                self.load(table)
+            TableId::Global(table)
+                if self.program.tables[table].source.is_some()
+                    && !self.held[table].as_ref().is_some_and(|held| held.is_stored) =>
+            {
+                self.store_rows(table)
             }
             _ => Ok(()),
         }
     }
 
-    fn load(&mut self, table: usize) -> Outcome {
-        let mut held = Held::default();
+    fn store_rows(&mut self, table: usize) -> Outcome {
         let mut cells = vec![Value::Null; self.program.tables[table].columns.len()];
-        self.stream(table, |machine, tuples| {
-            let store = &mut machine.tables[table];
-            held.0.push((store.len(), tuples.places));
-            for row in 0..tuples.len {
-                tuples.columns.iter().for_each(|(column, values)| cells[*column] = Value::at(values, row));
-                store.insert(cells.iter_mut().map(std::mem::take));
+        let mut store = Store::new(cells.len());
+        let held = self.hold_columns(table)?;
+        for row in 0..held.len {
+            held.columns.iter().for_each(|(column, values)| cells[*column] = Value::at(values, row));
+            store.insert(cells.iter_mut().map(std::mem::take));
+        }
+        held.is_stored = true;
+        self.tables[table] = store;
+        Ok(())
+    }
+
+    /// Reads a source into memory, unless it is there.
+    pub fn hold_columns(&mut self, table: usize) -> Outcome<&mut Held> {
+        let held = match self.held[table].take() {
+            Some(held) => held,
+            None => self.gather(table)?,
+        };
+        Ok(self.held[table].insert(held))
+    }
+
+    fn gather(&mut self, table: usize) -> Outcome<Held> {
+        let own = &self.program.tables[table];
+        let used = own.source.iter().flat_map(|source| &source.used);
+        let mut columns = BTreeMap::from_iter(used.map(|column| (*column, Gathered::new(own.columns[*column].ty))));
+        let (mut len, mut places) = (0, vec![]);
+        self.stream(table, |_, tuples| {
+            for (column, values) in &tuples.columns {
+                columns.entry(*column).and_modify(|gathered| gathered.extend(values, tuples.len));
             }
+            places.push((len, tuples.places));
+            len += tuples.len;
             Ok(())
         })?;
-        self.held[table] = Some(held);
-        Ok(())
+        let columns = columns.into_iter().map(|(column, gathered)| (column, gathered.finish(true))).collect();
+        Ok(Held { len, columns, places, is_stored: false })
     }
 }

@@ -51,7 +51,7 @@ impl Machine<'_> {
         frame.begin(statement);
         let mut has_rows = false;
         let outcome = match &statement.action {
-            Action::Select(query) => self.query(frame, query, &mut |_, _| {
+            Action::Select(query) => self.query(frame, query, |_, _| {
                 has_rows = true;
                 Ok(())
             }),
@@ -67,7 +67,7 @@ impl Machine<'_> {
 
     fn insert(&mut self, frame: &mut Frame, insert: &Insert, returned: Return<'_>, has_rows: &mut bool) -> Outcome {
         let mut cells = vec![];
-        self.query(frame, &insert.query, &mut |machine, frame| {
+        self.query(frame, &insert.query, |machine, frame| {
             *has_rows = true;
             machine.values(frame, &insert.values, &mut cells)?;
             match insert.table {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::keys::hash;
+use super::sorting::ordered_bits;
 use super::value::Value;
 
 /// Up to this many rows, a scan is quicker than an index.
@@ -42,8 +43,7 @@ fn rank(value: &Value) -> u64 {
     if let Value::Text(text) = value {
         return (exl_model::names::leading_bytes(text) >> 64) as u64;
     }
-    let bits = (value.number() + 0.0).to_bits();
-    if bits >> 63 == 0 { bits | 1 << 63 } else { !bits }
+    ordered_bits(value.number())
 }
 
 impl Index {

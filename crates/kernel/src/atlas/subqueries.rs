@@ -34,39 +34,57 @@ fn is_in_set(wanted: &[Value], rows: &KeySet, with_nulls: &[usize]) -> Option<bo
     if rows.find(wanted).is_some() { Some(true) } else { (!is_unknown()).then_some(false) }
 }
 
+impl Frame {
+    fn memo(&self, subquery: &Subquery) -> Option<usize> {
+        self.memos.iter().position(|(first, _)| *first == subquery.query.first)
+    }
+
+    /// Whether the subquery will not run again in this statement.
+    pub fn remembers(&self, subquery: &Subquery) -> bool {
+        self.memo(subquery).is_some_and(|memo| !matches!(self.memos[memo].1, Memo::Seen))
+    }
+
+    pub fn remembered_rows(&mut self, subquery: &Subquery) -> Option<&mut KeySet> {
+        let memo = self.memo(subquery)?;
+        if let Memo::Rows(rows, _) = &mut self.memos[memo].1 { Some(rows) } else { None }
+    }
+}
+
 impl Machine<'_> {
     pub fn subquery(&mut self, frame: &mut Frame, subquery: &Subquery, operands: &[Expr]) -> Outcome<Value> {
         let query = &subquery.query;
         let mut wanted = vec![];
         self.values(frame, operands, &mut wanted)?;
-        let known = frame.memos.iter().position(|(first, _)| *first == query.first);
-        match known.map(|known| (known, &frame.memos[known].1)) {
-            Some((_, Memo::Value(value))) => return Ok(value.clone()),
-            Some((_, Memo::Rows(rows, with_nulls))) => return Ok(Value::truth(is_in_set(&wanted, rows, with_nulls))),
-            Some((known, Memo::Seen)) => {
-                let rows = deeper(|| self.distinct_rows(frame, query))?;
+        let known = frame.memo(subquery);
+        match known.map(|known| &frame.memos[known].1) {
+            Some(Memo::Value(value)) => return Ok(value.clone()),
+            Some(Memo::Rows(rows, with_nulls)) => return Ok(Value::truth(is_in_set(&wanted, rows, with_nulls))),
+            Some(Memo::Seen) | None => {}
+        }
+        let is_constant = frame.is_stable && subquery.outer.is_empty();
+        let is_sole_run = is_constant && self.depth == 0;
+        frame.sole_run = is_sole_run.then_some(query.first);
+        let (value, memo) = deeper(|| match subquery.kind {
+            SubqueryKind::In if is_sole_run || known.is_some() => self.distinct_rows(frame, query).map(|rows| {
                 let with_nulls: Vec<usize> =
                     (0..rows.len()).filter(|number| rows.key(*number).iter().any(Value::is_null)).collect();
-                let truth = is_in_set(&wanted, &rows, &with_nulls);
-                frame.memos[known].1 = Memo::Rows(rows, with_nulls);
-                return Ok(Value::truth(truth));
-            }
-            None => {}
-        }
-        let value = deeper(|| match subquery.kind {
-            SubqueryKind::Scalar => self.only_value(frame, query),
-            SubqueryKind::Exists | SubqueryKind::In => self.has_row(frame, query, &wanted).map(Value::truth),
+                (Value::truth(is_in_set(&wanted, &rows, &with_nulls)), Memo::Rows(rows, with_nulls))
+            }),
+            SubqueryKind::In => self.has_row(frame, query, &wanted).map(|value| (value, Memo::Seen)),
+            SubqueryKind::Exists => self.has_row(frame, query, &[]).map(|value| (value.clone(), Memo::Value(value))),
+            SubqueryKind::Scalar => self.only_value(frame, query).map(|value| (value.clone(), Memo::Value(value))),
         })?;
-        if frame.is_stable && subquery.outer.is_empty() {
-            let memo = if subquery.kind == SubqueryKind::In { Memo::Seen } else { Memo::Value(value.clone()) };
-            frame.memos.push((query.first, memo));
+        match known {
+            Some(known) => frame.memos[known].1 = memo,
+            None if is_constant => frame.memos.push((query.first, memo)),
+            None => {}
         }
         Ok(value)
     }
 
     pub fn distinct_rows(&mut self, frame: &mut Frame, query: &Query) -> Outcome<KeySet> {
         let mut rows = KeySet::default();
-        self.query(frame, query, &mut |_, frame| {
+        self.query(frame, query, |_, frame| {
             rows.insert(&frame.slots[query.slots()]);
             Ok(())
         })?;
@@ -75,7 +93,7 @@ impl Machine<'_> {
 
     fn only_value(&mut self, frame: &mut Frame, query: &Query) -> Outcome<Value> {
         let mut only = None;
-        self.query(frame, query, &mut |_, frame| match only.replace(frame.slots[query.first].clone()) {
+        self.query(frame, query, |_, frame| match only.replace(frame.slots[query.first].clone()) {
             None => Ok(()),
             Some(_) => Err(Stop::new("a subquery gives more than one row where one value is needed")
                 .with_help("add `LIMIT 1`, or use an aggregate")),
@@ -84,16 +102,16 @@ impl Machine<'_> {
     }
 
     /// Whether a row starts with these values, of which there may be none.
-    fn has_row(&mut self, frame: &mut Frame, query: &Query, wanted: &[Value]) -> Outcome<Option<bool>> {
+    fn has_row(&mut self, frame: &mut Frame, query: &Query, wanted: &[Value]) -> Outcome<Value> {
         let mut truth = Some(false);
-        let outcome = self.query(frame, query, &mut |_, frame| {
+        let outcome = self.query(frame, query, |_, frame| {
             let is_equal = rows_equal(wanted, &frame.slots[query.slots()]);
             if is_equal != Some(false) {
                 truth = is_equal;
             }
             if truth == Some(true) { Err(Stop::Enough) } else { Ok(()) }
         });
-        caught(outcome, true).map(|()| truth)
+        caught(outcome, true).map(|()| Value::truth(truth))
     }
 
     pub fn is_in_column(
@@ -103,7 +121,13 @@ impl Machine<'_> {
         column: usize,
         wanted: Value,
     ) -> Outcome<Option<bool>> {
-        self.hold(table)?;
+        if let TableId::Global(source) = table
+            && self.program.tables[source].source.is_some()
+        {
+            let members = self.source_column(source, column)?;
+            let null = members.find(&[Value::Null]);
+            return Ok(is_in_set(&[wanted], members, null.as_slice()));
+        }
         let store = self.store(frame, table);
         if wanted.is_null() {
             return Ok((store.len() == 0).then_some(false));
@@ -113,5 +137,16 @@ impl Machine<'_> {
             std::iter::from_fn(|| store.next(&mut cursor)).any(|number| store.row(number)[column] == value)
         };
         Ok(if has(wanted) { Some(true) } else { (!has(Value::Null)).then_some(false) })
+    }
+
+    fn source_column(&mut self, table: usize, column: usize) -> Outcome<&KeySet> {
+        let place = (TableId::Global(table), column);
+        if !self.source_columns.contains_key(&place) {
+            let (held, mut members) = (self.hold_columns(table)?, KeySet::default());
+            members.insert_all(&[held.column(column)], held.len);
+            members.forget_columns();
+            self.source_columns.insert(place, members);
+        }
+        Ok(&self.source_columns[&place])
     }
 }

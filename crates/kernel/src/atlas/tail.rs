@@ -1,32 +1,24 @@
 //! The end of a query: `DISTINCT`, `ORDER BY` and `LIMIT`.
 
-use std::cmp::Ordering;
+use exl_model::atlas::{Body, Expr, Query};
 
-use exl_model::atlas::{Body, Expr, Query, SortKey};
-
+use super::batch::{Batch, rows_of};
 use super::fault::{Outcome, Stop};
 use super::keys::KeySet;
-use super::machine::{Frame, Machine, Sink};
+use super::machine::{Frame, Machine};
+use super::sorting::Unsorted;
+use super::taker::Taker;
 use super::value::Value;
+
+/// Sorted rows are given in batches of so many.
+const BATCH_ROWS: usize = 1 << 15;
 
 pub struct Tail<'q> {
     query: &'q Query,
     seen: KeySet,
-    unsorted: Vec<Box<[Value]>>,
+    unsorted: Option<Box<Unsorted<'q>>>,
     to_skip: usize,
     to_give: usize,
-}
-
-fn compare(order: &[SortKey], one: &[Value], other: &[Value]) -> Ordering {
-    let by_key = |key: &SortKey| {
-        let (one, other) = (&one[key.column], &other[key.column]);
-        let (order, is_reversed) = match one.compare(other) {
-            Some(order) => (order, key.is_descending),
-            None => (one.is_null().cmp(&other.is_null()), key.has_nulls_first),
-        };
-        if is_reversed { order.reverse() } else { order }
-    };
-    order.iter().map(by_key).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
 
 impl<'q> Tail<'q> {
@@ -39,7 +31,7 @@ impl<'q> Tail<'q> {
             _ => Ok(otherwise),
         };
         let (to_skip, to_give) = (count(&query.offset, 0)?, count(&query.limit, usize::MAX)?);
-        Ok(Tail { query, seen: KeySet::default(), unsorted: vec![], to_skip, to_give })
+        Ok(Tail { query, seen: KeySet::default(), unsorted: None, to_skip, to_give })
     }
 
     /// Whether it has given all that its `LIMIT` allows.
@@ -47,55 +39,88 @@ impl<'q> Tail<'q> {
         self.to_give == 0
     }
 
-    pub fn passes_all(&self) -> bool {
-        let Query { is_distinct, order, limit, offset, .. } = self.query;
-        !is_distinct && order.is_empty() && limit.is_none() && offset.is_none()
-    }
-
     /// Takes the row in the query's slots.
     #[inline]
-    pub fn push(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
+    pub fn push(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, taker: &mut dyn Taker) -> Outcome {
         let query = self.query;
         if query.is_distinct && !self.seen.insert(&frame.slots[query.slots()]).1 {
             return Ok(());
         }
         if query.order.is_empty() {
-            return self.give(machine, frame, sink);
+            return self.give(machine, frame, taker);
         }
-        let width = if let Body::Select(select) = &query.body { select.items.len() } else { query.columns.len() };
-        self.unsorted.push(frame.slots[query.first..][..width].into());
-        if self.unsorted.len() / 2 > self.to_skip.saturating_add(self.to_give).max(64) {
-            self.sort();
-        }
+        self.unsorted().push(&frame.slots[query.first..]);
         Ok(())
     }
 
-    /// Keeps only the rows that can still be given.
-    fn sort(&mut self) {
-        self.unsorted.sort_by(|one, other| compare(&self.query.order, one, other));
-        self.unsorted.truncate(self.to_skip.saturating_add(self.to_give));
+    /// Takes rows whose columns are those of the query's slots, and then what only `ORDER BY` needs.
+    pub fn push_all(
+        &mut self,
+        machine: &mut Machine<'_>,
+        frame: &mut Frame,
+        mut batch: Batch<'_>,
+        taker: &mut dyn Taker,
+    ) -> Outcome {
+        if self.query.is_distinct {
+            let is_new = self.seen.firsts(&batch.columns()[..self.query.columns.len()], batch.len);
+            batch.keep(|row| is_new[row]);
+        }
+        if self.query.order.is_empty() {
+            return self.give_all(machine, frame, batch, taker);
+        }
+        self.unsorted().push_all(batch);
+        Ok(())
+    }
+
+    fn unsorted(&mut self) -> &mut Unsorted<'q> {
+        let (query, wanted) = (self.query, self.to_skip.saturating_add(self.to_give));
+        self.unsorted.get_or_insert_with(|| {
+            let types = match &query.body {
+                Body::Select(select) => select.items.iter().map(|item| item.ty).collect(),
+                _ => query.columns.iter().map(|column| column.ty).collect(),
+            };
+            Box::new(Unsorted::new(&query.order, types, wanted))
+        })
     }
 
     #[inline]
-    fn give(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
+    fn give(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, taker: &mut dyn Taker) -> Outcome {
         if self.to_skip > 0 {
             self.to_skip -= 1;
             return Ok(());
         }
-        sink(machine, frame)?;
+        taker.row(machine, frame)?;
         self.to_give = self.to_give.saturating_sub(1);
         if self.is_full() { Err(Stop::Enough) } else { Ok(()) }
     }
 
-    #[inline]
-    pub fn finish(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
-        if self.unsorted.is_empty() {
-            return Ok(());
+    fn give_all(
+        &mut self,
+        machine: &mut Machine<'_>,
+        frame: &mut Frame,
+        mut batch: Batch<'_>,
+        taker: &mut dyn Taker,
+    ) -> Outcome {
+        let (given, count) = (self.to_skip..self.to_skip.saturating_add(self.to_give), batch.len);
+        if given.start > 0 || given.end < count {
+            batch.keep(|row| given.contains(&row));
         }
-        self.sort();
-        std::mem::take(&mut self.unsorted).into_iter().try_for_each(|row| {
-            frame.set(self.query.first, &row);
-            self.give(machine, frame, sink)
+        let left = self.to_give - batch.len;
+        self.to_skip = self.to_skip.saturating_sub(count);
+        if batch.len > 0 {
+            taker.batch(machine, frame, &batch)?;
+        }
+        self.to_give = left;
+        if self.is_full() { Err(Stop::Enough) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn finish(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, taker: &mut dyn Taker) -> Outcome {
+        let Some(mut unsorted) = self.unsorted.take() else { return Ok(()) };
+        let (columns, rows) = unsorted.take_sorted(machine.may_use_rayon);
+        rows.chunks(BATCH_ROWS).try_for_each(|rows| {
+            let results = columns[..self.query.columns.len()].iter().map(|column| rows_of(column, rows));
+            self.give_all(machine, frame, Batch::of_columns(results, rows.len(), self.query.first), taker)
         })
     }
 }

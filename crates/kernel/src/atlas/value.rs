@@ -54,6 +54,14 @@ impl Value {
         }
     }
 
+    #[inline(always)]
+    pub fn is_null_at(column: &Values, row: usize) -> bool {
+        match column {
+            Values::Text(texts) => texts.at(row).is_none(),
+            numbers => Value::at(numbers, row).is_null(),
+        }
+    }
+
     #[inline]
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
@@ -70,7 +78,7 @@ impl Value {
     }
 
     /// SQL's comparison, which is unknown if either is null.
-    #[inline]
+    #[inline(always)]
     pub fn compare(&self, other: &Value) -> Option<Ordering> {
         // An `Int` above 2^53 would be rounded on its way to a `Real`.
         let mixed = |whole: i64, real: f64| {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Type;
 use crate::function::{Binary, Unary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -36,6 +37,14 @@ pub enum Statistic {
 }
 
 impl Statistic {
+    pub fn result_type(self, argument: Type) -> Type {
+        match self {
+            Statistic::Count => Type::Int,
+            Statistic::Sum | Statistic::Min | Statistic::Max => argument,
+            Statistic::Avg | Statistic::Median | Statistic::Variance | Statistic::Stddev => Type::Real,
+        }
+    }
+
     /// Whether it is kept up to date as a window moves, and not recomputed.
     pub fn slides(self, is_distinct: bool) -> bool {
         !is_distinct || matches!(self, Statistic::Count | Statistic::Min | Statistic::Max)

@@ -1,11 +1,12 @@
 //! One call of an aggregate in one query, with its state for each group.
 
-use exl_model::atlas::{Aggregate, AggregateCall, Statistic};
+use exl_model::atlas::{Aggregate, AggregateCall, Statistic, Type};
 
 use super::invocations::Invocations;
 use super::sliding::Sliding;
 use super::total::Total;
 use super::window::{Queue, Tick};
+use crate::atlas::batch::Gathered;
 use crate::atlas::fault::Outcome;
 use crate::atlas::keys::KeySet;
 use crate::atlas::machine::{Frame, Machine, Sink};
@@ -20,7 +21,7 @@ pub struct Call<'q> {
     pub returned: Vec<Value>,
     arguments: Vec<Value>,
     /// For `DISTINCT`, the arguments so far, each with its group.
-    seen: KeySet,
+    pub seen: KeySet,
 }
 
 pub enum State {
@@ -65,6 +66,14 @@ impl<'q> Call<'q> {
     #[inline]
     pub fn is_builtin(&self) -> bool {
         matches!(self.plan.aggregate, Aggregate::Builtin(_))
+    }
+
+    /// For a built-in aggregate.
+    pub fn column_for_results(&self) -> Gathered {
+        Gathered::new(match self.plan.aggregate {
+            Aggregate::Builtin(statistic) => statistic.result_type(self.plan.arguments[0].ty),
+            Aggregate::Routine(_) => Type::Null,
+        })
     }
 
     /// Runs `work` with a sink that adds rows to `returned`.

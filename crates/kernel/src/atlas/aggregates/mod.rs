@@ -1,5 +1,6 @@
 //! Grouping by hash, and how the rows of a query's aggregates are put together.
 
+mod builtins;
 mod call;
 mod invocations;
 mod moving;
@@ -72,7 +73,8 @@ impl<'q> Groups<'q> {
         self.combine(machine, frame, group, is_due, emit)
     }
 
-    pub fn finish(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, emit: Sink<'_>) -> Outcome {
+    /// Ends the groups from `first` on.
+    pub fn finish(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, first: usize, emit: Sink<'_>) -> Outcome {
         let is_windowed = self.select.window.is_some();
         let returns_at_end = |call: &Call<'_>| match call.plan.aggregate {
             Aggregate::Builtin(_) => true,
@@ -83,7 +85,7 @@ impl<'q> Groups<'q> {
         if self.count == 0 && self.grouping.keys.is_empty() {
             return self.combine(machine, frame, 0, is_due, emit);
         }
-        for group in 0..self.count {
+        for group in first..self.count {
             for (part, (_, slot)) in self.grouping.keys.iter().enumerate() {
                 frame.slots[*slot] = self.keys.key(group)[part].clone();
             }

@@ -1,24 +1,29 @@
-//! A join with a source that has at most one row for each key, such as a list of codes.
+//! A join with a source on equal keys.
 
 use exl_data::atlas::Values;
 use exl_model::atlas::{self, Expr, Join, Op, Relation, Slot, TableId};
 use exl_model::condition::Comparison;
 
-use super::{Batch, column_of, rows_of};
+use super::columns::{kept_rows, picked, rows_of};
+use super::{Batch, Evaluation, UNMATCHED};
 use crate::atlas::fault::Outcome;
 use crate::atlas::keys::KeySet;
 use crate::atlas::machine::{Frame, Machine};
 use crate::atlas::value::Value;
 
+/// A batch that would grow past this goes row by row, which needs no room.
+const MOST_ROWS: usize = 1 << 20;
+
 pub struct Lookup<'q> {
     join: &'q Join,
     /// What each row of a batch looks for.
     wanted: &'q [Expr],
-    keys: KeySet,
     table: usize,
-    /// The table's row for each key.
-    numbers: Vec<usize>,
-    /// A row for each key, then one of nulls.
+    keys: KeySet,
+    /// Where the rows of each key start, then those for a key that is absent, and then the end.
+    starts: Vec<u32>,
+    /// The table's rows in the order of their keys.
+    numbers: Vec<u32>,
     columns: Vec<(Slot, Values)>,
     /// The conditions besides the equality of keys.
     others: Vec<&'q Expr>,
@@ -26,7 +31,7 @@ pub struct Lookup<'q> {
 
 impl<'q> Lookup<'q> {
     pub fn new(machine: &mut Machine<'_>, join: &'q Join) -> Outcome<Option<Lookup<'q>>> {
-        let Join { relation: Relation::Table { table: TableId::Global(index), .. }, scan, .. } = join else {
+        let Join { relation: Relation::Table { table: TableId::Global(table), .. }, scan, .. } = join else {
             return Ok(None);
         };
         let Some(atlas::Lookup::Equal { columns: key, values: wanted }) = &scan.lookup else { return Ok(None) };
@@ -39,52 +44,82 @@ impl<'q> Lookup<'q> {
         };
         let others = Vec::from_iter(scan.filters.iter().filter(|condition| !is_key_equality(condition)));
         // Any other table may change while the query runs.
-        if machine.program.tables[*index].source.is_none() || join.is_outer && !others.is_empty() {
+        if machine.program.tables[*table].source.is_none() || join.is_outer && !others.is_empty() {
             return Ok(None);
         }
-        machine.hold(TableId::Global(*index))?;
-        let store = &machine.tables[*index];
-        let (mut keys, mut numbers) = (KeySet::default(), vec![]);
-        for number in 0..store.len() {
-            let own = Vec::from_iter(key.iter().map(|column| store.row(number)[*column].clone()));
-            if own.iter().any(Value::is_null) {
-                continue;
-            }
-            if !keys.insert(&own).1 {
-                return Ok(None);
-            }
-            numbers.push(number);
+        let held = machine.hold_columns(*table)?;
+        let key = Vec::from_iter(key.iter().map(|column| held.column(*column)));
+        let (keys, mut starts, mut numbers) = by_key(&key, held.len);
+        let mut columns = Vec::from_iter(
+            scan.used.iter().map(|column| (scan.first + column, rows_of(held.column(*column), &numbers))),
+        );
+        if join.is_outer {
+            numbers.push(UNMATCHED);
+            columns.iter_mut().for_each(|(_, values)| push_null(values));
         }
-        let column = |column: &usize| {
-            let cells = numbers.iter().map(|number| &store.row(*number)[*column]).chain([&Value::Null]);
-            (scan.first + column, column_of(cells, true))
+        starts.push(numbers.len() as u32);
+        Ok(Some(Lookup { join, wanted, table: *table, keys, starts, numbers, columns, others }))
+    }
+
+    pub fn join(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, batch: &mut Batch<'_>) -> Option<()> {
+        let wanted = Evaluation::new(batch, machine, frame).columns(self.wanted)?;
+        let keys = self.keys.look_up_all(&Vec::from_iter(wanted.iter().map(|values| &**values)), batch.len);
+        let range_of = |key: &u32| self.starts[*key as usize]..self.starts[*key as usize + 1];
+        let ranges = Vec::from_iter(keys.iter().map(range_of));
+        let count: usize = ranges.iter().map(ExactSizeIterator::len).sum();
+        if count > MOST_ROWS.max(batch.len) {
+            return None;
+        }
+        let matches = if ranges.iter().all(|range| range.len() <= 1) {
+            let mut matches = Vec::from_iter(ranges.iter().map(|range| range.start));
+            if count < batch.len {
+                let kept = kept_rows(batch.len, |row| !ranges[row].is_empty());
+                matches = picked(&matches, &kept);
+                batch.pick(kept);
+            }
+            matches
+        } else {
+            let (mut rows, mut matches) = (Vec::with_capacity(count), Vec::with_capacity(count));
+            for (row, range) in (0..).zip(ranges) {
+                for number in range {
+                    rows.push(row);
+                    matches.push(number);
+                }
+            }
+            batch.pick(rows);
+            matches
         };
-        let columns = scan.used.iter().map(column).collect();
-        Ok(Some(Lookup { join, wanted, keys, table: *index, numbers, columns, others }))
+        self.columns.iter().for_each(|(slot, values)| batch.add(*slot, rows_of(values, &matches)));
+        batch.origin.matches = Some((self.table, picked(&self.numbers, &matches).into()));
+        batch.filter(machine, frame, self.others.iter().copied().chain(&self.join.after))
     }
+}
 
-    /// Where the match of the row in the frame was read.
-    pub fn place(&self, machine: &mut Machine<'_>, frame: &mut Frame) -> Option<String> {
-        let mut key = vec![];
-        machine.values(frame, self.wanted, &mut key).ok()?;
-        Some(machine.held[self.table].as_ref()?.place(self.numbers[self.keys.find(&key)?]))
+/// The keys that have no null, where the rows of each start and the last end, and the rows in that order.
+fn by_key(key: &[&Values], count: usize) -> (KeySet, Vec<u32>, Vec<u32>) {
+    let rows = kept_rows(count, |row| !key.iter().any(|column| Value::is_null_at(column, row)));
+    let key = Vec::from_iter(key.iter().map(|column| rows_of(column, &rows)));
+    let mut keys = KeySet::default();
+    let numbers = keys.insert_all(&Vec::from_iter(&key), rows.len());
+    keys.forget_columns();
+    let mut starts = vec![0; keys.len() + 1];
+    numbers.iter().for_each(|number| starts[*number as usize] += 1);
+    (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
+    let mut sorted = vec![0; rows.len()];
+    for (row, number) in rows.iter().zip(numbers).rev() {
+        starts[number as usize] -= 1;
+        sorted[starts[number as usize] as usize] = *row;
     }
+    (keys, starts, sorted)
+}
 
-    pub fn join(&mut self, batch: &mut Batch<'_>) -> Option<()> {
-        let wanted = batch.evaluate_all(self.wanted)?;
-        let wanted = Vec::from_iter(wanted.iter().map(|values| &**values));
-        let missing = self.keys.len() as u32;
-        let (mut rows, mut next) = (vec![missing; batch.len], 0);
-        while next < batch.len {
-            next += self.keys.find_all(&wanted, next, &mut rows[next..]) + 1;
+fn push_null(values: &mut Values) {
+    match values {
+        Values::Whole(wholes, _) => wholes.push(Values::NULL),
+        Values::Real(reals) => reals.push(f64::NAN),
+        Values::Text(texts) => {
+            texts.codes.push(texts.labels.len() as u32);
+            std::sync::Arc::make_mut(&mut texts.labels).push(None);
         }
-        if !self.join.is_outer {
-            batch.keep(rows.iter().map(|row| *row != missing))?;
-            rows.retain(|row| *row != missing);
-        }
-        for (slot, values) in &self.columns {
-            batch.add(*slot, rows_of(values, &rows)?);
-        }
-        batch.filter(self.others.iter().copied().chain(&self.join.after))
     }
 }

@@ -1,35 +1,79 @@
-//! A source's tuples by columns, for conditions, joins and expressions that are quicker on many rows at once. Each step
-//! declines what is unusual, such as an overflow, and the rows then go one by one through the general evaluator.
+//! Rows by columns, for conditions, joins and expressions that are quicker on many rows at once. Each step declines what
+//! is unusual, such as an overflow, and the rows then go one by one through the general evaluator.
 
-mod expressions;
+mod columns;
+mod evaluation;
 mod lookup;
+mod operators;
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
-use exl_data::atlas::{Texts, Tuples, Values};
+use exl_data::atlas::{Places, Tuples, Values};
 use exl_model::atlas::{Expr, Op, Slot};
 
+pub use self::columns::{Gathered, column_of, rows_of};
+use self::columns::{kept_rows, picked};
+pub use self::evaluation::Evaluation;
 pub use self::lookup::Lookup;
-use super::machine::Frame;
+use super::fault::{Outcome, Stop};
+use super::machine::{Frame, Machine, Sink};
 use super::value::Value;
 
 pub struct Batch<'t> {
     pub len: usize,
     columns: Vec<(Slot, Cow<'t, Values>)>,
-    /// Each row's position among the tuples, once some are left out.
-    origins: Option<Vec<u32>>,
     computed: Vec<(&'t Expr, Values)>,
+    origin: Origin<'t>,
 }
+
+/// Where the rows were read, for messages.
+#[derive(Clone, Default)]
+struct Origin<'t> {
+    places: Option<&'t Places>,
+    /// Each row's position among the tuples, once some are left out or repeated.
+    rows: Option<Rc<Vec<u32>>>,
+    /// The last table that was joined, and its row for each of these.
+    matches: Option<(usize, Rc<Vec<u32>>)>,
+}
+
+/// The match of a row that an outer join has filled with nulls.
+const UNMATCHED: u32 = u32::MAX;
 
 impl<'t> Batch<'t> {
     /// The tuples, as the table whose first slot is `first`.
     pub fn new(tuples: &'t Tuples, first: Slot) -> Batch<'t> {
         let columns = tuples.columns.iter().map(|(column, values)| (first + column, Cow::Borrowed(values)));
-        Batch { len: tuples.len, columns: columns.collect(), origins: None, computed: vec![] }
+        let origin = Origin { places: Some(&tuples.places), ..Origin::default() };
+        Batch { len: tuples.len, columns: columns.collect(), computed: vec![], origin }
     }
 
-    pub fn origin(&self, row: usize) -> usize {
-        self.origins.as_ref().map_or(row, |origins| origins[row] as usize)
+    /// Rows that come from no one place, in the slots from `first` on.
+    pub fn of_columns(columns: impl Iterator<Item = Values>, len: usize, first: Slot) -> Batch<'t> {
+        let columns = (first..).zip(columns.map(Cow::Owned)).collect();
+        Batch { len, columns, computed: vec![], origin: Origin::default() }
+    }
+
+    /// The same rows, in a batch that can be changed and given up.
+    pub fn view(&self) -> Batch<'_> {
+        self.with_columns(self.columns.iter().map(|(slot, values)| (*slot, Cow::Borrowed(&**values))).collect())
+    }
+
+    pub fn with_columns<'c>(&'c self, columns: Vec<(Slot, Cow<'c, Values>)>) -> Batch<'c> {
+        Batch { len: self.len, columns, computed: vec![], origin: self.origin.clone() }
+    }
+
+    pub fn is_from_source(&self) -> bool {
+        self.origin.places.is_some()
+    }
+
+    /// In the order in which they were added.
+    pub fn columns(&self) -> Vec<&Values> {
+        self.columns.iter().map(|(_, values)| &**values).collect()
+    }
+
+    pub fn add(&mut self, slot: Slot, values: Values) {
+        self.columns.push((slot, Cow::Owned(values)));
     }
 
     #[inline]
@@ -37,19 +81,29 @@ impl<'t> Batch<'t> {
         self.columns.iter().for_each(|(slot, values)| frame.slots[*slot] = Value::at(values, row));
     }
 
-    pub fn add(&mut self, slot: Slot, values: Values) {
-        self.columns.push((slot, Cow::Owned(values)));
+    pub fn give_rows(&self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
+        (0..self.len).try_for_each(|row| {
+            self.load(frame, row);
+            sink(machine, frame).map_err(|stop| self.locate(stop, machine, row))
+        })
     }
 
-    pub fn evaluate_all<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Option<Vec<Cow<'_, Values>>> {
-        exprs.into_iter().map(|expr| self.evaluate(expr)).collect()
+    /// Adds where a row, and its match in the last table, were read.
+    #[cold]
+    pub fn locate(&self, stop: Stop, machine: &Machine<'_>, row: usize) -> Stop {
+        let Origin { places, rows, matches } = &self.origin;
+        let matched = matches.as_ref().filter(|(_, matches)| matches[row] != UNMATCHED);
+        let matched =
+            matched.and_then(|(table, matches)| Some(machine.held[*table].as_ref()?.place(matches[row] as usize)));
+        let own = places.map(|places| places.of(rows.as_ref().map_or(row, |rows| rows[row] as usize)));
+        matched.into_iter().chain(own).fold(stop, |stop, place| stop.reading(|| place))
     }
 
     /// Computes what it can of these, for `column`. The rows must be final.
-    pub fn compute(&mut self, exprs: impl IntoIterator<Item = &'t Expr>) {
+    pub fn compute(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, exprs: impl Iterator<Item = &'t Expr>) {
         for expr in exprs {
             if self.column(expr).is_none()
-                && let Some(Cow::Owned(values)) = self.evaluate(expr)
+                && let Some(Cow::Owned(values)) = Evaluation::new(self, machine, frame).column(expr)
             {
                 self.computed.push((expr, values));
             }
@@ -58,70 +112,43 @@ impl<'t> Batch<'t> {
 
     pub fn column(&self, expr: &Expr) -> Option<&Values> {
         match expr.op {
-            Op::Slot(slot) => self.columns.iter().find(|(own, _)| *own == slot).map(|(_, values)| &**values),
+            Op::Slot(slot) if let Some(values) = self.slot(slot) => Some(values),
             _ => self.computed.iter().find(|(own, _)| *own == expr).map(|(_, values)| values),
         }
     }
 
+    fn slot(&self, slot: Slot) -> Option<&Values> {
+        self.columns.iter().find(|(own, _)| *own == slot).map(|(_, values)| &**values)
+    }
+
     /// Keeps the rows for which all the conditions hold.
-    pub fn filter<'e>(&mut self, conditions: impl IntoIterator<Item = &'e Expr>) -> Option<()> {
-        let mut conditions = conditions.into_iter().peekable();
-        if conditions.peek().is_some() {
-            let truths = self.combined(conditions, true)?;
-            self.keep(truths.iter().map(|truth| *truth == expressions::TRUE))?;
+    pub fn filter<'e>(
+        &mut self,
+        machine: &mut Machine<'_>,
+        frame: &mut Frame,
+        conditions: impl IntoIterator<Item = &'e Expr>,
+    ) -> Option<()> {
+        for condition in conditions {
+            let truths = Evaluation::new(self, machine, frame).truths(condition)?;
+            self.keep(|row| truths[row] == operators::TRUE);
         }
         Some(())
     }
 
-    fn keep(&mut self, is_kept: impl Iterator<Item = bool>) -> Option<()> {
-        let (mut rows, mut count) = (vec![0; self.len], 0);
-        for (row, is_kept) in (0..).zip(is_kept) {
-            rows[count] = row;
-            count += usize::from(is_kept);
-        }
-        if count == self.len {
-            return Some(());
-        }
-        rows.truncate(count);
-        for (_, values) in &mut self.columns {
-            *values = Cow::Owned(rows_of(values, &rows)?);
-        }
-        self.origins = Some(self.origins.as_ref().map(|origins| picked(origins, &rows)).unwrap_or(rows));
-        self.len = count;
-        Some(())
-    }
-}
-
-/// The cells are all of one type, or null.
-pub fn column_of<'v>(cells: impl Iterator<Item = &'v Value> + Clone, is_lasting: bool) -> Values {
-    match cells.clone().find(|cell| !cell.is_null()) {
-        Some(Value::Real(_)) => Values::Real(cells.map(Value::number).collect()),
-        Some(Value::Text(_)) => {
-            let label = |cell: &Value| if let Value::Text(text) = cell { Some(text.clone()) } else { None };
-            Values::Text(Texts::listed(cells.map(label).collect(), is_lasting))
-        }
-        _ => {
-            let mut least = vec![];
-            let whole = |(row, cell): (usize, &Value)| {
-                let Value::Int(whole) = *cell else { return Values::NULL };
-                least.extend((whole == Values::NULL).then_some(row));
-                whole
-            };
-            Values::Whole(cells.enumerate().map(whole).collect(), least)
+    /// `is_kept` is asked about each row in turn.
+    #[inline]
+    pub fn keep(&mut self, is_kept: impl FnMut(usize) -> bool) {
+        let rows = kept_rows(self.len, is_kept);
+        if rows.len() < self.len {
+            self.pick(rows);
         }
     }
-}
 
-fn picked<T: Copy>(cells: &[T], rows: &[u32]) -> Vec<T> {
-    rows.iter().map(|row| cells[*row as usize]).collect()
-}
-
-fn rows_of(values: &Values, rows: &[u32]) -> Option<Values> {
-    match values {
-        Values::Whole(wholes, least) => least.is_empty().then(|| Values::Whole(picked(wholes, rows), vec![])),
-        Values::Real(reals) => Some(Values::Real(picked(reals, rows))),
-        Values::Text(Texts { codes, labels, is_lasting }) => {
-            Some(Values::Text(Texts { codes: picked(codes, rows), labels: labels.clone(), is_lasting: *is_lasting }))
-        }
+    fn pick(&mut self, rows: Vec<u32>) {
+        self.len = rows.len();
+        self.columns.iter_mut().for_each(|(_, values)| *values = Cow::Owned(rows_of(values, &rows)));
+        let Origin { rows: positions, matches, .. } = &mut self.origin;
+        matches.iter_mut().for_each(|(_, matches)| *matches = picked(matches, &rows).into());
+        *positions = Some(positions.as_ref().map(|positions| picked(positions, &rows)).unwrap_or(rows).into());
     }
 }

@@ -1,53 +1,44 @@
-//! Feeding a `SELECT` with a source's tuples: by columns as far as its clauses allow, and from there row by row.
-
-use exl_data::atlas::{Places, Tuples, Values};
+//! Feeding a `SELECT` with batches: by columns as far as its clauses allow, and from there row by row.
 
 use super::{Run, emit};
-use crate::atlas::batch::{Batch, Lookup};
-use crate::atlas::fault::{Outcome, Stop};
-use crate::atlas::machine::{Frame, Machine, Sink};
-
-/// Takes so many rows of a result at once.
-pub type ColumnSink<'s> = &'s mut dyn FnMut(&mut Machine<'_>, &[&Values], usize) -> Outcome;
+use crate::atlas::batch::{Batch, Evaluation, Lookup};
+use crate::atlas::fault::Outcome;
+use crate::atlas::machine::{Frame, Machine, deeper};
+use crate::atlas::taker::Taker;
 
 impl<'q> Run<'q> {
-    /// Each row goes to one of the two sinks.
-    pub fn feed_tuples(
+    /// Takes rows of the first table.
+    pub fn feed_batch(
         &mut self,
         machine: &mut Machine<'_>,
         frame: &mut Frame,
-        tuples: &Tuples,
-        sink: Sink<'_>,
-        by_columns: Option<ColumnSink<'_>>,
+        batch: &Batch<'_>,
+        taker: &mut dyn Taker,
     ) -> Outcome {
-        let (first, places) = (self.select.from[0].scan.first, &tuples.places);
         if self.select.window.is_some() {
-            let mut batch = Batch::new(tuples, first);
-            if let Some(outcome) =
-                self.groups.as_mut().and_then(|groups| groups.slide_all(&mut self.clocks, &mut batch))
+            let mut slid = batch.view();
+            if let Some(groups) = &mut self.groups
+                && let Some(outcome) = groups.slide_all(machine, frame, &mut self.clocks, &mut slid)
             {
-                let row = batch.len;
-                self.give_all(machine, frame, batch, places, sink, by_columns)?;
-                return outcome.map_err(|stop| stop.reading(|| places.of(row)));
+                return self.give_all(machine, frame, slid, taker).and(outcome);
             }
-        } else if let Some(batch) = self.joined(machine, tuples)? {
+        } else if let Some(joined) = self.joined(machine, frame, batch.view())? {
             return match self.groups {
-                Some(_) => self.group_all(machine, frame, batch, places, sink),
-                None => self.give_all(machine, frame, batch, places, sink, by_columns),
+                Some(_) => self.group_all(machine, frame, joined, taker),
+                None => self.give_all(machine, frame, joined, taker),
             };
         }
-        let batch = Batch::new(tuples, first);
-        (0..batch.len).try_for_each(|row| {
-            batch.load(frame, row);
-            self.feed(machine, frame, sink).map_err(|stop| stop.reading(|| places.of(row)))
-        })
+        batch.give_rows(machine, frame, &mut |machine, frame| self.feed(machine, frame, taker))
     }
 
-    /// The rows that `FROM` and `WHERE` make of these tuples, if they can be found by columns.
-    fn joined<'t>(&mut self, machine: &mut Machine<'_>, tuples: &'t Tuples) -> Outcome<Option<Batch<'t>>> {
-        let scan = &self.select.from[0].scan;
-        let mut batch = Batch::new(tuples, scan.first);
-        if batch.filter(&scan.filters).is_none() {
+    /// The rows that `FROM` and `WHERE` make of these, if they can be found by columns.
+    fn joined<'t>(
+        &mut self,
+        machine: &mut Machine<'_>,
+        frame: &mut Frame,
+        mut batch: Batch<'t>,
+    ) -> Outcome<Option<Batch<'t>>> {
+        if batch.filter(machine, frame, &self.select.from[0].scan.filters).is_none() {
             return Ok(None);
         }
         for (position, join) in self.select.from[1..].iter().enumerate() {
@@ -55,9 +46,10 @@ impl<'q> Run<'q> {
                 break;
             }
             if position == self.lookups.len() {
-                self.lookups.push(Lookup::new(machine, join)?);
+                // Only a query that streams a source runs once, and so repays the making of a lookup.
+                self.lookups.push(if batch.is_from_source() { Lookup::new(machine, join)? } else { None });
             }
-            if self.lookups[position].as_mut().and_then(|lookup| lookup.join(&mut batch)).is_none() {
+            if self.lookups[position].as_mut().and_then(|lookup| lookup.join(machine, frame, &mut batch)).is_none() {
                 return Ok(None);
             }
         }
@@ -69,15 +61,20 @@ impl<'q> Run<'q> {
         machine: &mut Machine<'_>,
         frame: &mut Frame,
         mut batch: Batch<'t>,
-        places: &Places,
-        sink: Sink<'_>,
+        taker: &mut dyn Taker,
     ) -> Outcome
     where
         'q: 't,
     {
-        let Run { select, first, lookups, groups: Some(groups), tail, .. } = self else { return Ok(()) };
-        let mut emit = |machine: &mut Machine<'_>, frame: &mut Frame| emit(machine, frame, select, *first, tail, sink);
-        batch.compute(groups.inputs());
+        let Run { select, first, groups: Some(groups), tail, .. } = self else { return Ok(()) };
+        if batch.len == 0 {
+            return Ok(());
+        }
+        batch.compute(machine, frame, groups.inputs());
+        if groups.add_to_builtins(&batch).is_some() {
+            return Ok(());
+        }
+        let mut emit = |machine: &mut Machine<'_>, frame: &mut Frame| emit(machine, frame, select, *first, tail, taker);
         let shortcut = groups.shortcut(machine.codes, &batch);
         let mut row = 0;
         loop {
@@ -88,53 +85,43 @@ impl<'q> Run<'q> {
                 return Ok(());
             }
             batch.load(frame, row);
-            groups
-                .push(machine, frame, None, &mut emit)
-                .map_err(|stop| located(stop, machine, frame, lookups, &batch, row, places))?;
+            groups.push(machine, frame, None, &mut emit).map_err(|stop| batch.locate(stop, machine, row))?;
             row += 1;
         }
     }
 
-    fn give_all<'t>(
+    /// Makes results of rows that have passed all but `HAVING`.
+    pub(super) fn give_all(
         &mut self,
         machine: &mut Machine<'_>,
         frame: &mut Frame,
-        mut batch: Batch<'t>,
-        places: &Places,
-        sink: Sink<'_>,
-        by_columns: Option<ColumnSink<'_>>,
-    ) -> Outcome
-    where
-        'q: 't,
-    {
-        let select = self.select;
-        let has_having = select.grouping.as_ref().is_some_and(|grouping| grouping.having.is_some());
-        if let Some(by_columns) = by_columns.filter(|_| self.tail.passes_all() && !has_having && batch.len > 0) {
-            batch.compute(&select.items);
-            if let Some(columns) = select.items.iter().map(|item| batch.column(item)).collect::<Option<Vec<_>>>() {
-                return by_columns(machine, &columns, batch.len);
-            }
+        batch: Batch<'_>,
+        taker: &mut dyn Taker,
+    ) -> Outcome {
+        let Run { select, first, tail, .. } = self;
+        let (mut kept, having) = (batch.view(), select.grouping.iter().flat_map(|grouping| &grouping.having));
+        if batch.len > 0
+            && kept.filter(machine, frame, having).is_some()
+            && let Some(results) = Evaluation::new(&kept, machine, frame).columns(&select.items)
+        {
+            return tail.push_all(machine, frame, kept.with_columns((*first..).zip(results).collect()), taker);
         }
-        (0..batch.len).try_for_each(|row| {
-            batch.load(frame, row);
-            emit(machine, frame, select, self.first, &mut self.tail, sink)
-                .map_err(|stop| located(stop, machine, frame, &self.lookups, &batch, row, places))
-        })
+        batch.give_rows(machine, frame, &mut |machine, frame| emit(machine, frame, select, *first, tail, taker))
     }
 }
 
-/// Adds where a row, and its match in the last table, were read.
-#[cold]
-fn located(
-    stop: Stop,
-    machine: &mut Machine<'_>,
-    frame: &mut Frame,
-    lookups: &[Option<Lookup<'_>>],
-    batch: &Batch<'_>,
-    row: usize,
-    places: &Places,
-) -> Stop {
-    batch.load(frame, row);
-    let joined = lookups.iter().flatten().last().and_then(|lookup| lookup.place(machine, frame));
-    joined.into_iter().chain([places.of(batch.origin(row))]).fold(stop, |stop, place| stop.reading(|| place))
+/// A query that takes the rows of the one at the head of its `FROM`.
+pub struct Outer<'r, 'q> {
+    pub run: &'r mut Run<'q>,
+    pub taker: &'r mut dyn Taker,
+}
+
+impl Taker for Outer<'_, '_> {
+    fn row(&mut self, machine: &mut Machine<'_>, frame: &mut Frame) -> Outcome {
+        deeper(|| self.run.feed(machine, frame, self.taker))
+    }
+
+    fn batch(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, batch: &Batch<'_>) -> Outcome {
+        deeper(|| self.run.feed_batch(machine, frame, batch, self.taker))
+    }
 }

@@ -4,14 +4,15 @@ mod batches;
 
 use exl_model::atlas::{Body, Expr, Query, Relation, Select, SetOperator, Slot, TableId};
 
-pub use self::batches::ColumnSink;
+pub use self::batches::Outer;
 use super::aggregates::{Clocks, Groups};
-use super::batch::Lookup;
+use super::batch::{Batch, Lookup};
 use super::fault::{Outcome, caught};
 use super::keys::KeySet;
 use super::machine::{Frame, Machine, Sink, deeper};
 use super::store::Store;
 use super::tail::Tail;
+use super::taker::Taker;
 
 /// A `SELECT` under way.
 pub struct Run<'q> {
@@ -29,29 +30,28 @@ pub struct Run<'q> {
 
 impl Machine<'_> {
     #[inline]
-    pub fn query(&mut self, frame: &mut Frame, query: &Query, sink: Sink<'_>) -> Outcome {
-        self.query_to(frame, query, sink, None)
-    }
-
-    /// Each row goes to one of the two sinks.
-    pub fn query_to(
+    pub fn query(
         &mut self,
         frame: &mut Frame,
         query: &Query,
-        sink: Sink<'_>,
-        by_columns: Option<ColumnSink<'_>>,
+        mut sink: impl FnMut(&mut Machine<'_>, &mut Frame) -> Outcome,
     ) -> Outcome {
+        self.query_to(frame, query, &mut sink)
+    }
+
+    pub fn query_to(&mut self, frame: &mut Frame, query: &Query, taker: &mut dyn Taker) -> Outcome {
+        let is_sole_run = frame.sole_run.take() == Some(query.first);
         match &query.body {
             Body::Select(select) => {
                 let mut run = Run::new(self, frame, query, select)?;
-                let outcome = run.drive(self, frame, sink, by_columns).and_then(|()| run.finish(self, frame, sink));
+                let outcome = run.drive(self, frame, is_sole_run, taker).and_then(|()| run.finish(self, frame, taker));
                 caught(outcome, run.tail.is_full())
             }
-            Body::Values(rows) => self.with_tail(frame, query, sink, |machine, frame, sink| {
+            Body::Values(rows) => self.with_tail(frame, query, taker, |machine, frame, sink| {
                 rows.iter()
                     .try_for_each(|row| machine.fill(frame, query.first, row).and_then(|()| sink(machine, frame)))
             }),
-            Body::Compound(arms) => self.with_tail(frame, query, sink, |machine, frame, sink| {
+            Body::Compound(arms) => self.with_tail(frame, query, taker, |machine, frame, sink| {
                 deeper(|| machine.compound(frame, query.first, arms, sink))
             }),
         }
@@ -62,15 +62,15 @@ impl Machine<'_> {
         &mut self,
         frame: &mut Frame,
         query: &Query,
-        sink: Sink<'_>,
+        taker: &mut dyn Taker,
         rows: impl FnOnce(&mut Machine<'_>, &mut Frame, Sink<'_>) -> Outcome,
     ) -> Outcome {
         let mut tail = Tail::new(self, frame, query)?;
         if tail.is_full() {
             return Ok(());
         }
-        let outcome = rows(self, frame, &mut |machine, frame| tail.push(machine, frame, sink));
-        caught(outcome.and_then(|()| tail.finish(self, frame, sink)), tail.is_full())
+        let outcome = rows(self, frame, &mut |machine, frame| tail.push(machine, frame, taker));
+        caught(outcome.and_then(|()| tail.finish(self, frame, taker)), tail.is_full())
     }
 
     #[inline]
@@ -96,7 +96,7 @@ impl Machine<'_> {
             .enumerate()
             .filter(|(_, (operator, _))| matches!(operator, SetOperator::Union | SetOperator::UnionAll));
         for (position, (_, query)) in unions {
-            self.query(frame, query, &mut |machine, frame| {
+            self.query(frame, query, |machine, frame| {
                 let row = &frame.slots[query.slots()];
                 let passes = tests
                     .iter()
@@ -138,28 +138,31 @@ impl<'q> Run<'q> {
         &mut self,
         machine: &mut Machine<'_>,
         frame: &mut Frame,
-        sink: Sink<'_>,
-        mut by_columns: Option<ColumnSink<'_>>,
+        is_sole_run: bool,
+        taker: &mut dyn Taker,
     ) -> Outcome {
         match self.select.from.first() {
             _ if !self.is_open => Ok(()),
-            None => self.feed(machine, frame, sink),
-            Some(join) => match join.relation {
-                Relation::Table { table: TableId::Global(table), is_read_once: true }
-                    if machine.may_stream(table, 1)? =>
+            None => self.feed(machine, frame, taker),
+            Some(join) => match &join.relation {
+                Relation::Table { table: TableId::Global(table), is_read_once }
+                    if (*is_read_once || is_sole_run) && machine.may_stream(*table, 1)? =>
                 {
-                    machine.stream(table, |machine, tuples| {
-                        let by_columns = by_columns.as_mut().map(|sink| sink as ColumnSink<'_>);
-                        self.feed_tuples(machine, frame, &tuples, sink, by_columns)
+                    machine.stream(*table, |machine, tuples| {
+                        self.feed_batch(machine, frame, &Batch::new(&tuples, join.scan.first), taker)
                     })
                 }
-                _ => machine.relation(frame, join, None, &mut |machine, frame| self.feed(machine, frame, sink)),
+                Relation::Query(inner) => {
+                    frame.sole_run = is_sole_run.then_some(inner.first);
+                    deeper(|| machine.query_to(frame, inner, &mut Outer { run: self, taker }))
+                }
+                _ => machine.relation(frame, join, &mut None, &mut |machine, frame| self.feed(machine, frame, taker)),
             },
         }
     }
 
     /// Takes a row of the first table, which is in the frame.
-    pub fn feed(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
+    pub fn feed(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, taker: &mut dyn Taker) -> Outcome {
         let Run { select, first, clocks, kept, groups, tail, .. } = self;
         let tick = match &select.window {
             Some(window) if !machine.all_hold(frame, window.filter.as_slice())? => return Ok(()),
@@ -171,7 +174,7 @@ impl<'q> Run<'q> {
         if !machine.all_hold(frame, filters)? {
             return Ok(());
         }
-        let mut emit = |machine: &mut Machine<'_>, frame: &mut Frame| emit(machine, frame, select, *first, tail, sink);
+        let mut emit = |machine: &mut Machine<'_>, frame: &mut Frame| emit(machine, frame, select, *first, tail, taker);
         match groups {
             Some(groups) => {
                 machine.join(frame, joins, kept, &mut |machine, frame| groups.push(machine, frame, tick, &mut emit))
@@ -181,12 +184,19 @@ impl<'q> Run<'q> {
     }
 
     #[inline]
-    pub fn finish(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, sink: Sink<'_>) -> Outcome {
-        let Run { select, first, groups, tail, .. } = self;
-        if let Some(groups) = groups.as_mut().filter(|_| !tail.is_full()) {
-            groups.finish(machine, frame, &mut |machine, frame| emit(machine, frame, select, *first, tail, sink))?;
+    pub fn finish(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, taker: &mut dyn Taker) -> Outcome {
+        if let Some(mut groups) = self.groups.take().filter(|_| !self.tail.is_full()) {
+            let mut next = 0;
+            while let Some(batch) = groups.results_from(next) {
+                next += batch.len;
+                self.give_all(machine, frame, batch, taker)?;
+            }
+            let Run { select, first, tail, .. } = self;
+            groups.finish(machine, frame, next, &mut |machine, frame| {
+                emit(machine, frame, select, *first, tail, taker)
+            })?;
         }
-        tail.finish(machine, frame, sink)
+        self.tail.finish(machine, frame, taker)
     }
 }
 
@@ -197,7 +207,7 @@ fn emit(
     select: &Select,
     first: Slot,
     tail: &mut Tail<'_>,
-    sink: Sink<'_>,
+    taker: &mut dyn Taker,
 ) -> Outcome {
     if let Some(grouping) = &select.grouping
         && !machine.all_hold(frame, grouping.having.as_slice())?
@@ -205,5 +215,5 @@ fn emit(
         return Ok(());
     }
     machine.fill(frame, first, &select.items)?;
-    tail.push(machine, frame, sink)
+    tail.push(machine, frame, taker)
 }

@@ -1,5 +1,7 @@
 //! ATLaS: a user-defined aggregate, windows, indexes and long pipes.
 
+mod queries;
+
 use anyhow::Result;
 
 use super::sql::engine::Engine;
@@ -37,63 +39,9 @@ CREATE FUNCTION step(s bigint[], x bigint) RETURNS bigint[] LANGUAGE plpgsql IMM
 CREATE FUNCTION ratio(s bigint[]) RETURNS float8 LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN s[1]::float8 / s[2]; END $$;
 CREATE AGGREGATE mean(bigint) (SFUNC = step, STYPE = bigint[], FINALFUNC = ratio, INITCOND = '{0,0}');";
 
-/// A query that other engines can run too.
-struct Query {
-    name: &'static str,
-    atlas: &'static str,
-    /// If standard SQL puts it otherwise.
-    sql: Option<&'static str>,
-    polars: &'static str,
-}
-
-const SALES: &str = "
-TABLE sales(id Int, shop Text, items Int, amount Real) SOURCE 'receipts.csv';
-TABLE shops(shop Text, region Text) SOURCE 'shops.csv';";
-
-const QUERIES: [Query; 6] = [
-    Query {
-        name: "filtered-groups",
-        atlas: "SELECT shop, count(*) AS n, sum(amount / items) AS prices FROM sales WHERE items > 2 GROUP BY shop",
-        sql: None,
-        polars: "sales.filter(c.items > 2).group_by('shop').agg(n=pl.len(), prices=(c.amount / c.items).sum())",
-    },
-    Query {
-        name: "join",
-        atlas: "SELECT region, sum(amount) AS total FROM sales JOIN shops ON sales.shop = shops.shop GROUP BY region",
-        sql: None,
-        polars: "sales.join(shops, on='shop').group_by('region').agg(total=c.amount.sum())",
-    },
-    Query {
-        name: "selection",
-        atlas: "SELECT id, shop, amount * 2 AS twice FROM sales WHERE items = 1 AND amount > 100",
-        sql: None,
-        polars: "sales.filter(c.items == 1, c.amount > 100).select('id', 'shop', twice=c.amount * 2)",
-    },
-    Query {
-        name: "projection",
-        atlas: "SELECT id, shop, amount * items AS total FROM sales",
-        sql: None,
-        polars: "sales.select('id', 'shop', total=c.amount * c.items)",
-    },
-    Query {
-        name: "moving-mean",
-        atlas: "SELECT id, avg(amount) AS recent FROM sales [PARTITION BY shop ROWS 10 PRECEDING]",
-        sql: Some("SELECT id, avg(amount) OVER (PARTITION BY shop ORDER BY id ROWS 9 PRECEDING) AS recent FROM sales"),
-        polars: "sales.select('id', recent=c.amount.rolling_mean(10, min_samples=1).over('shop'))",
-    },
-    Query {
-        name: "moving-sum",
-        atlas: "SELECT shop, sum(items) AS recent FROM sales [PARTITION BY shop ROWS 10 PRECEDING]",
-        sql: Some("SELECT shop, sum(items) OVER (PARTITION BY shop ORDER BY id ROWS 9 PRECEDING) AS recent FROM sales"),
-        polars: "sales.select('shop', recent=c.items.rolling_sum(10, min_samples=1).over('shop'))",
-    },
-];
-
 pub fn run(bench: &mut Bench) {
     bench.case("atlas/average", average);
-    for query in &QUERIES {
-        bench.case(&format!("atlas/{}", query.name), |case| plain_query(case, query));
-    }
+    queries::run(bench);
     bench.case("atlas/windows", windows);
     bench.case("atlas/index", index);
     bench.case("atlas/pipe", pipe);
@@ -113,8 +61,9 @@ fn ours(case: &Case, program: &str) -> Result<Contender> {
 
 /// DuckDB, Polars and DataFusion on one query over named CSV files.
 fn general_engines(tables: &[(&str, &str)], sql: &str, frame: &str) -> [Contender; 3] {
+    let used = tables.iter().filter(|(name, _)| sql.contains(name));
     let each =
-        |declare: fn(&str, &str) -> String| String::from_iter(tables.iter().map(|(name, file)| declare(name, file)));
+        |declare: fn(&str, &str) -> String| String::from_iter(used.clone().map(|(name, file)| declare(name, file)));
     let views = each(|name, file| format!("CREATE VIEW {name} AS FROM '{file}';"));
     let scans = each(|name, file| format!("{name} = pl.scan_csv('{file}')\n"));
     let registered = each(|name, file| format!("ctx.register_csv('{name}', '{file}')\n"));
@@ -124,24 +73,6 @@ fn general_engines(tables: &[(&str, &str)], sql: &str, frame: &str) -> [Contende
         Contender::datafusion(&format!("{registered}ctx.sql({sql:?}).write_csv('peer.csv', with_header=True)")),
     ];
     peers.map(|peer| peer.result("peer.csv").goal(2.0))
-}
-
-fn plain_query(case: &mut Case, query: &Query) -> Result<()> {
-    const SHOPS: u32 = 2000;
-    let rows = case.scaled(5_000_000);
-    case.data("receipts.csv", |out, rng| {
-        writeln!(out, "id,shop,items,amount")?;
-        for id in 0..rows {
-            let (shop, items, cents) = (rng.u32(..SHOPS), rng.u32(1..10), rng.u32(..50_000));
-            writeln!(out, "{id},shop-{shop},{items},{}.{:02}", cents / 100, cents % 100)?;
-        }
-        Ok(())
-    })?;
-    let shops = String::from_iter((0..SHOPS).map(|shop| format!("shop-{shop},region-{}\n", shop % 40)));
-    case.write("shops.csv", format!("shop,region\n{shops}"))?;
-    let ours = ours(case, &format!("{SALES} {}", query.atlas))?.stdout("exl.csv").result("exl.csv");
-    let tables = [("sales", "receipts.csv"), ("shops", "shops.csv")];
-    case.race(ours, general_engines(&tables, query.sql.unwrap_or(query.atlas), query.polars)).map(drop)
 }
 
 fn average(case: &mut Case) -> Result<()> {
