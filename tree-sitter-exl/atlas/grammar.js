@@ -70,7 +70,8 @@ module.exports = grammar({
     delete: ($) => seq(keywords("delete from"), $._target, optional($.where)),
     _target: ($) => seq(field("table", $._name), optional($.alias)),
 
-    query: ($) => seq(choice($.select, $.values), repeat($.arm), optional($.order_by), optional($.limit)),
+    query: ($) =>
+      seq(choice($.select, $.values, seq($.subquery, $.arm)), repeat($.arm), optional($.order_by), optional($.limit)),
     arm: ($) =>
       seq(oneOf("union intersect except"), optional(keyword("all")), choice($.select, $.values, $.subquery)),
     subquery: ($) => seq("(", $.query, ")"),

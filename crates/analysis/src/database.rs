@@ -12,6 +12,7 @@ use exl_model::Name;
 use exl_model::diagnostic::{Diagnostic, Namespace, Span};
 use exl_model::expr::Aggregate;
 use exl_syntax::ast::Statement;
+use exl_syntax::{atlas, wrangle};
 
 use crate::annotations::Annotations;
 use crate::exl::{self, Checked};
@@ -59,9 +60,29 @@ impl Database {
 #[salsa::input(debug)]
 pub(crate) struct ChunkInput {
     pub text: Arc<str>,
+    pub tree: Tree,
     pub links: Links,
     pub file: Arc<Path>,
     pub facts: Option<Arc<Facts>>,
+}
+
+/// The tree of a whole file. It is parsed outside salsa, since the index needs it first and the next parse reuses it.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Tree {
+    #[default]
+    None,
+    Wrangle(Arc<wrangle::ast::File>),
+    Atlas(Arc<atlas::ast::File>),
+}
+
+impl Tree {
+    pub fn wrangle(&self) -> Arc<wrangle::ast::File> {
+        if let Tree::Wrangle(file) = self { file.clone() } else { Arc::default() }
+    }
+
+    pub fn atlas(&self) -> Arc<atlas::ast::File> {
+        if let Tree::Atlas(file) = self { file.clone() } else { Arc::default() }
+    }
 }
 
 /// One name of one project.

@@ -46,9 +46,9 @@ impl Language {
 impl State {
     pub fn add_file(&mut self, project: ProjectId, path: &Path, language: Language) -> FileId {
         let path: Arc<Path> = path.into();
-        let (text, chunks, starts, faults) = Default::default();
+        let (text, tree, chunks, starts, faults) = Default::default();
         let file =
-            FileId(self.files.push(File { path: path.clone(), project, language, text, chunks, starts, faults }));
+            FileId(self.files.push(File { path: path.clone(), project, language, text, tree, chunks, starts, faults }));
         self.projects[project].files.insert(path.clone(), file);
         self.paths.insert(path, file);
         self.touched.insert(file);

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use exl_model::Name;
 use exl_model::diagnostic::Namespace;
-use exl_syntax::lexer;
 use exl_syntax::scan::Head;
+use exl_syntax::{atlas, lexer, wrangle};
 use salsa::Setter;
 use smol_str::StrExt;
 
-use crate::database::Links;
+use crate::database::{Links, Tree};
 use crate::files::Language;
 use crate::glossary::{ALL_MAPPINGS, Glossary, Names};
 use crate::meaning::Meaning;
@@ -26,12 +26,19 @@ impl State {
     fn scan(&mut self, id: FileId, text: &str) -> Names {
         let file = &self.files[id];
         let project = file.project;
+        let earlier_text = file.chunks.first().map_or("", |chunk| &self.chunks[*chunk].text);
         let (role, defines, mentions) = match file.language {
             Language::Wrangle => {
                 let stem = lexer::normalized(&file.path.file_stem().unwrap_or_default().to_string_lossy());
-                (Role::Wrangle, vec![(Namespace::Table, stem)], crate::wrangle::file::mentioned(text))
+                let tree = Arc::new(wrangle::reparse(text, earlier_text, &file.tree.wrangle()));
+                self.files[id].tree = Tree::Wrangle(tree.clone());
+                (Role::Wrangle, vec![(Namespace::Table, stem)], crate::wrangle::file::mentioned(&tree))
             }
-            Language::Atlas => (Role::Atlas, crate::atlas::file::declared(text), Vec::new()),
+            Language::Atlas => {
+                let tree = Arc::new(atlas::reparse(text, earlier_text, &file.tree.atlas()));
+                self.files[id].tree = Tree::Atlas(tree.clone());
+                (Role::Atlas, crate::atlas::file::declared(&tree), Vec::new())
+            }
             Language::Settings => (Role::Settings, crate::udf::declared(text), Vec::new()),
             Language::Exl | Language::Turtle => {
                 let (names, glossary) = Glossary::of_statement(text);
@@ -79,6 +86,7 @@ impl State {
         if let Some(input) = made_input.get() {
             let (links, path) = (self.links(&names.mentions), self.files[file].path.clone());
             input.set_text(&mut self.db).to(text.clone());
+            input.set_tree(&mut self.db).to(self.files[file].tree.clone());
             input.set_links(&mut self.db).to(links);
             input.set_file(&mut self.db).to(path);
         }
@@ -112,6 +120,7 @@ impl State {
         self.chunks[chunk].text = Arc::default();
         if let Some(input) = self.chunks[chunk].made_input.get() {
             input.set_text(&mut self.db).to(Arc::default());
+            input.set_tree(&mut self.db).to(Tree::None);
             input.set_facts(&mut self.db).to(None);
         }
         self.chunks.free.push(chunk.0);
@@ -125,6 +134,7 @@ impl State {
         let names = self.scan(self.chunks[chunk].file, text);
         self.chunks[chunk].text = text.into();
         input.set_text(&mut self.db).to(self.chunks[chunk].text.clone());
+        input.set_tree(&mut self.db).to(self.files[self.chunks[chunk].file].tree.clone());
         if names.mentions != self.chunks[chunk].mentions {
             let links = self.links(&names.mentions);
             input.set_links(&mut self.db).to(links);

@@ -14,7 +14,7 @@ use ropey::Rope;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::database::{ChunkInput, Database, Entry, EventHandler};
+use crate::database::{ChunkInput, Database, Entry, EventHandler, Tree};
 use crate::files::Language;
 use crate::meaning::Meaning;
 
@@ -107,7 +107,7 @@ impl State {
     pub fn input(&self, slot: &ChunkSlot) -> ChunkInput {
         *slot.made_input.get_or_init(|| {
             let (links, path) = (self.links(&slot.mentions), self.files[slot.file].path.clone());
-            ChunkInput::new(&self.db, slot.text.clone(), links, path, None)
+            ChunkInput::new(&self.db, slot.text.clone(), self.files[slot.file].tree.clone(), links, path, None)
         })
     }
 
@@ -157,6 +157,8 @@ pub(crate) struct Project {
 }
 
 pub(crate) struct File {
+    /// Of the text of its first chunk.
+    pub tree: Tree,
     pub path: Arc<Path>,
     pub project: ProjectId,
     pub language: Language,

@@ -9,10 +9,11 @@ use crate::Result;
 
 /// The tag takes a whole word. Beside a narrow one, the compiler copies a cell in overlapping pieces, which stalls the
 /// processor.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[repr(u64)]
 pub enum Cell<'a> {
     /// A null, or a cell past the end of its row. An empty cell of a text file is `Text("")`.
+    #[default]
     Empty,
     /// Without its quotes, and not trimmed.
     Text(&'a str),
@@ -172,11 +173,6 @@ impl Rows {
     #[inline]
     pub fn len(&self) -> usize {
         self.rows.len()
-    }
-
-    /// About the bytes that they would take in a file.
-    pub(crate) fn size(&self) -> usize {
-        self.text.len() + 4 * self.cells.len()
     }
 
     pub fn is_empty(&self) -> bool {

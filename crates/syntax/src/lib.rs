@@ -8,6 +8,7 @@ mod exl;
 mod layout;
 pub mod lexer;
 pub mod options;
+mod reuse;
 pub mod scan;
 mod tree;
 pub mod wrangle;

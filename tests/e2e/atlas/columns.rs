@@ -1,4 +1,4 @@
-//! Random queries on a source, which is taken by columns, and on a copy in memory, which is taken row by row.
+//! Random queries on a source, which is taken by columns, and on a small copy in memory, which is taken row by row.
 
 use fastrand::Rng;
 
@@ -48,13 +48,17 @@ fn condition(random: &mut Rng, depth: u8) -> String {
     let comparison = pick(random, &["=", "<>", "<", "<=", ">", ">="]);
     let among = pick(random, &["IN", "NOT IN"]);
     let rows = pick(random, &["", "", "WHERE v.k > 1", "WHERE v.k > 100"]);
-    match random.u8(..if depth == 0 { 7 } else { 11 }) {
+    match random.u8(..if depth == 0 { 7 } else { 12 }) {
         0 | 1 => format!("{} {comparison} {}", number(random, 1), number(random, 1)),
         2 => format!("{} {comparison} {}", text(random, depth), text(random, 0)),
         3 => format!("{} IS NULL", pick(random, &["i", "r", "t.code", "region"])),
         4 => format!("{} LIKE {}", text(random, depth), pick(random, &["'%o%'", "'_'", "region"])),
         5 => format!("{} {among} (SELECT {} FROM u v {rows})", number(random, 0), pick(random, &["v.k", "v.weight"])),
         6 => format!("{} {among} (SELECT v.code FROM u v {rows})", text(random, depth)),
+        8 => format!(
+            "EXISTS (SELECT * FROM u v {} v.k = i)",
+            if rows.is_empty() { "WHERE".into() } else { format!("{rows} AND") }
+        ),
         7 => format!("NOT ({})", condition(random, depth - 1)),
         _ => format!(
             "({} {} {})",
@@ -69,11 +73,13 @@ fn query(random: &mut Rng) -> String {
     let key =
         pick(random, &["t.code = u.code", "u.k = t.k", "u.k = t.k + 1", "t.k = u.k AND t.code = u.code", "weight = i"]);
     let besides = if random.u8(..4) == 0 { format!("AND {}", condition(random, 0)) } else { String::new() };
-    let table = pick(random, &["ROWS", "ROWS", "(SELECT k, code, i + 0 AS i, r FROM ROWS WHERE n > 9)"]);
+    let nested = "(SELECT k, code, i + 0 AS i, r FROM ROWS WHERE n > 9)";
+    let union = "(SELECT k, code, i, r FROM ROWS UNION ALL SELECT k, region, 1, weight FROM repeating)";
+    let table = pick(random, &["ROWS", "ROWS", nested, union]);
     let rows = format!(
         "FROM {table} t {} {} u ON {key} {besides} WHERE {}",
         pick(random, &["JOIN", "LEFT JOIN"]),
-        pick(random, &["u", "repeating"]),
+        pick(random, &["u", "repeating", "listed", "(SELECT * FROM repeating WHERE weight > 0)"]),
         condition(random, 2)
     );
     let (value, label) = (number(random, 2), text(random, 2));
@@ -113,7 +119,8 @@ fn filters_joins_and_groups_by_columns_agree_with_the_general_evaluator() {
     let (own, others) = ("(n Int, k Int, code Text, i Int, r Real)", "(k Int, code Text, region Text, weight Real)");
     let declarations = format!(
         "TABLE file{own} SOURCE 't.csv'; TABLE copy{own};
-        TABLE u{others} SOURCE 'u.csv'; TABLE repeating{others} SOURCE 'v.csv';"
+        TABLE u{others} SOURCE 'u.csv'; TABLE repeating{others} SOURCE 'v.csv';
+        TABLE listed{others} AS SELECT * FROM repeating; DELETE FROM listed WHERE region = 'west';"
     );
     let mut queries = Vec::from_iter((0..400).map(|_| query(&mut random)));
     queries.extend(MANY_GROUPS.map(String::from));
@@ -124,6 +131,34 @@ const MANY_GROUPS: [&str; 2] = [
     "SELECT n % 150 AS g, code, sum(i), avg(r), min(code), count(*) FROM ROWS GROUP BY g, code HAVING count(r) > 0;",
     "SELECT m, count(*) FROM (SELECT n % 90 AS g, max(i) AS m FROM ROWS GROUP BY g ORDER BY m, g LIMIT 70) GROUP BY m;",
 ];
+
+#[test]
+fn subqueries_on_a_source_agree_with_those_on_a_copy() {
+    let declarations = "TABLE file(k Int, v Int) SOURCE 't.csv'; TABLE copy(k Int, v Int);
+        TABLE wanted(n Real) AS VALUES (1), (NULL), (2), (2.5), (3), (1);";
+    let queries = [
+        "SELECT n, EXISTS (SELECT * FROM ROWS WHERE k = n) FROM wanted;",
+        "SELECT n FROM wanted WHERE NOT EXISTS (SELECT v FROM ROWS WHERE n = k AND v > 5);",
+        "SELECT n FROM wanted WHERE EXISTS (SELECT v FROM ROWS WHERE k = n AND v > 4 * n);",
+        "SELECT n, n IN (SELECT k FROM ROWS), n NOT IN (SELECT v FROM ROWS) FROM wanted;",
+    ];
+    let files = [("t.csv", "k,v\n1,5\n2,7\n,9\n1,2\n")];
+    agree(declarations, &queries.map(String::from), &files);
+    let sums = format!("{declarations} SELECT (SELECT sum(v) FROM file WHERE k = n) FROM wanted");
+    assert_eq!(super::results(&sums, &files), [r#"7 "" 7 "" "" 7"#]);
+}
+
+#[test]
+fn a_large_stored_table_gives_what_its_source_gives() {
+    let data = String::from_iter((0..20_000).map(|n| format!("{n},c{}\n", n % 70)));
+    let declarations = "TABLE file(n Int, code Text) SOURCE 't.csv'; TABLE copy(n Int, code Text);
+        TABLE names(code Text, name Text) AS VALUES ('c1', 'one'), ('c2', 'two');";
+    let queries = [
+        "SELECT name, sum(n), count(*) FROM ROWS t LEFT JOIN names ON t.code = names.code WHERE n > 5 GROUP BY name;",
+        "SELECT upper(code), n FROM ROWS LIMIT 3 OFFSET 17000;",
+    ];
+    agree(declarations, &queries.map(String::from), &[("t.csv", &format!("n,code\n{data}"))]);
+}
 
 #[test]
 fn sorting_takes_keys_too_wide_for_one_number() {

@@ -20,6 +20,14 @@ fn numbers() {
 }
 
 #[test]
+fn any_arm_of_a_union_may_be_in_brackets() {
+    let program = "TABLE t(a Int) AS (VALUES (3), (1)) UNION (VALUES (2));
+        (SELECT a FROM t ORDER BY a LIMIT 1) UNION ALL (SELECT a FROM t ORDER BY a DESC LIMIT 1) ORDER BY 1 DESC;
+        SELECT count(*) FROM ((SELECT a FROM t) EXCEPT SELECT 1) WHERE a IN ((SELECT 2) UNION (SELECT 5))";
+    assert_eq!(results(program, &[]), ["3 1", "1"]);
+}
+
+#[test]
 fn texts() {
     let program = r"SELECT 'it''s' || 1, 'a\n', upper('é'), length('né'), substr('naïve', 3, 2), substr('abc', 0, 2);
         SELECT 'Abc' LIKE 'a%', 'a\c' LIKE 'a\_', 'aaab' LIKE '%a%ab', 'né' LIKE '__', '=1+1'";

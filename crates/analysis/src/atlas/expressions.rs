@@ -46,7 +46,8 @@ impl Checker<'_> {
             ExprKind::Exists(query) => {
                 let start = self.start_subquery();
                 let query = self.query(query, false).query;
-                self.subquery(start, SubqueryKind::Exists, query, vec![])
+                let exists = self.subquery(start, SubqueryKind::Exists, query, vec![]);
+                self.as_membership(&exists).unwrap_or(exists)
             }
             ExprKind::InQuery(row, query) => self.in_query(row, query),
             ExprKind::Operator(operator, operands) => self.operator(*operator, operands, expr.span),
@@ -157,7 +158,7 @@ impl Checker<'_> {
         outer.dedup();
         self.current.subquery_sizes.insert(query.first, 1 + self.current.size - start.size);
         let ty = if kind == SubqueryKind::Scalar { query.columns[0].ty } else { Type::Int };
-        Expr::new(Op::Subquery(Box::new(Subquery { kind, query, outer })), operands, ty)
+        Expr::new(Op::Subquery(Box::new(Subquery { kind, query, outer, reads_only_sources: false })), operands, ty)
     }
 
     pub(super) fn scalar_subquery(&mut self, query: &ast::Query) -> Expr {

@@ -23,7 +23,7 @@ use crate::{Analysis, ChunkId, Language, ProjectId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct AtlasFile {
-    pub syntax: File,
+    pub syntax: Arc<File>,
     pub checked: Checked,
 }
 
@@ -100,13 +100,13 @@ fn callable(file: &File) -> Vec<(Name, &Label)> {
     names
 }
 
-pub(crate) fn declared(text: &str) -> Vec<(Namespace, Name)> {
-    callable(&exl_syntax::atlas::parse(text)).into_iter().map(|(name, _)| (Namespace::Function, name)).collect()
+pub(crate) fn declared(file: &File) -> Vec<(Namespace, Name)> {
+    callable(file).into_iter().map(|(name, _)| (Namespace::Function, name)).collect()
 }
 
-#[salsa::tracked]
+#[salsa::tracked(no_eq)]
 fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<AtlasFile> {
-    let syntax = exl_syntax::atlas::parse(chunk.text(db));
+    let syntax = chunk.tree(db).atlas();
     Arc::new(AtlasFile { checked: super::check(&syntax, chunk.text(db), chunk.file(db)), syntax })
 }
 

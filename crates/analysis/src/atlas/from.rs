@@ -44,6 +44,7 @@ impl Checker<'_> {
     /// Adds the tables to the current scope and to `select`, and gives the conditions of the inner joins.
     pub(super) fn from(&mut self, joins: &[ast::Join], select: &mut Select, runs_once: bool) -> Vec<Expr> {
         let mut conditions = vec![];
+        select.from.reserve_exact(joins.len());
         for (position, join) in joins.iter().enumerate() {
             let (relation, range) = self.relation(&join.relation, runs_once, position == 0).unzip();
             let mut range = range.unwrap_or_else(|| {

@@ -8,6 +8,7 @@ mod expressions;
 pub(crate) mod file;
 mod from;
 mod functions;
+mod membership;
 mod plan;
 mod queries;
 mod scope;
@@ -23,6 +24,7 @@ use exl_model::atlas::{Effects, Program, Slot, TableId};
 use exl_model::diagnostic::{Code, Diagnostic, Severity, Span};
 use exl_syntax::atlas::ast::File;
 use rustc_hash::FxHashMap;
+use smol_str::StrExt;
 
 use self::declarations::{Signature, TableEntry};
 pub use self::file::AtlasFile;
@@ -117,7 +119,11 @@ impl Checker<'_> {
 }
 
 fn folded(name: &str) -> Name {
-    name.chars().flat_map(char::to_lowercase).collect()
+    if name.is_ascii() {
+        name.to_ascii_lowercase_smolstr()
+    } else {
+        name.chars().flat_map(char::to_lowercase).collect()
+    }
 }
 
 #[cfg(test)]

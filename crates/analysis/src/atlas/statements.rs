@@ -58,7 +58,8 @@ impl Checker<'_> {
                 block.labels.is_empty() || block.labels.iter().any(|(phase, _)| *phase == Phase::Revise);
             let statements = self.statements(&block.items, false);
             self.is_in_revise = false;
-            for (phase, span) in &block.labels {
+            let copies = std::iter::repeat_n(statements, block.labels.len());
+            for ((phase, span), statements) in block.labels.iter().zip(copies) {
                 if let Some((_, first)) = labels.iter().find(|(earlier, _)| earlier == phase) {
                     self.duplicate(&Label { text: phase.name().into(), span: *span }, *first);
                 }
@@ -70,13 +71,13 @@ impl Checker<'_> {
                     Phase::Revise => own.revise.get_or_insert_default(),
                     Phase::Terminate => &mut own.terminate,
                 };
-                labelled.clone_from(&statements);
+                *labelled = statements;
             }
         }
     }
 
     fn statements(&mut self, items: &[Item], may_declare: bool) -> Vec<Statement> {
-        let mut statements = vec![];
+        let mut statements = Vec::with_capacity(items.len());
         for item in items {
             match &item.kind {
                 ItemKind::Block(block) => {

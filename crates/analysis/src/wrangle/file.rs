@@ -15,7 +15,7 @@ use crate::{Analysis, ChunkId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WrangleFile {
-    pub syntax: File,
+    pub syntax: Arc<File>,
     pub checked: Checked,
     wants: Option<Request>,
 }
@@ -26,18 +26,17 @@ impl Analysis {
     }
 }
 
-pub(crate) fn mentioned(text: &str) -> Vec<(Namespace, Name)> {
-    let file = exl_syntax::wrangle::parse(text);
-    let mut tables = super::upstream(&file);
+pub(crate) fn mentioned(file: &File) -> Vec<(Namespace, Name)> {
+    let mut tables = super::upstream(file);
     tables.sort_unstable();
     tables.dedup();
-    let functions = super::called(&file).into_iter().map(|function| (Namespace::Function, function));
+    let functions = super::called(file).into_iter().map(|function| (Namespace::Function, function));
     functions.chain(tables.into_iter().map(|table| (Namespace::Table, table))).collect()
 }
 
-#[salsa::tracked]
+#[salsa::tracked(no_eq)]
 pub(crate) fn check(db: &dyn Db, chunk: ChunkInput) -> Arc<WrangleFile> {
-    let (syntax, path) = (exl_syntax::wrangle::parse(chunk.text(db)), chunk.file(db));
+    let (syntax, path) = (chunk.tree(db).wrangle(), chunk.file(db));
     let source = super::source(&syntax, path.parent().unwrap_or(path));
     let sample = match chunk.facts(db).as_deref() {
         Some(Facts::Sample(sampled, sample)) if Some(&**sampled) == source.as_ref() => Some(sample),

@@ -8,15 +8,18 @@ use exl_model::source::ReadOptions;
 use exl_model::wrangle::Extent;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Wanted;
 use crate::error::shown;
 use crate::formats::{Chunk, Grid, Opened, Scratch};
 use crate::read::date_pattern;
 use crate::read::doubt::Doubt;
 use crate::spelling::number::{self, Mark};
-use crate::{Cell, DataFile, Error, Format, Progress, Result, Rows, parallel};
+use crate::{Cell, DataFile, Error, Format, Progress, Result, parallel};
 
 pub struct Column {
     pub name: Name,
+    /// In the file.
+    pub(super) position: usize,
     reading: Reading,
     /// Whether its points could all be decimal marks, or all separate thousands.
     is_ambiguous: bool,
@@ -122,35 +125,59 @@ impl Column {
                 reading: evidence.map_or(Reading::Text, Evidence::verdict),
                 is_ambiguous: rules.mark.is_none() && evidence.is_some_and(Evidence::is_ambiguous),
                 name,
+                position: columns.len(),
                 rules: rules.clone(),
             });
         }
         Ok(columns.into())
     }
 
-    /// Refuses a cell that has two readings. Only a column that the program uses is held to this.
-    #[inline]
-    pub fn ensure_one_reading(&self, rows: &Rows, row: usize, position: usize) -> Result<()> {
-        if self.is_ambiguous
-            && let cell @ Cell::Text(text) = rows.cell(row, position)
-            && text.contains('.')
-            && self.typed(cell) != Cell::Empty
-        {
-            let error = Doubt::Decimal.unsettled(cell).at(format!("column {}", shown(&self.name)));
-            return Err(error.at_line(rows.line(row)));
+    /// Refuses a cell that has two readings.
+    pub(super) fn ensure_one_reading(&self, grid: &Grid<'_>) -> Result<()> {
+        let has_point = |row: &usize| {
+            let cell = grid.cell(*row, self.position);
+            matches!(cell, Cell::Text(text) if text.contains('.')) && self.typed(cell, self.reading) != Cell::Empty
+        };
+        let Some(row) = (0..if self.is_ambiguous { grid.len() } else { 0 }).find(has_point) else { return Ok(()) };
+        let error = Doubt::Decimal.unsettled(grid.cell(row, self.position)).at(format!("column {}", shown(&self.name)));
+        Err(error.at(grid.place(row)))
+    }
+
+    pub(super) fn cells<'g>(&self, grid: &Grid<'g>, rows: &[u32]) -> Vec<Cell<'g>> {
+        let mut cells = vec![];
+        // The usual types each have a loop of their own, in which nothing is left to decide.
+        macro_rules! read_as {
+            ($reading:expr) => {
+                grid.map(
+                    self.position,
+                    rows,
+                    &mut cells,
+                    #[inline(always)]
+                    |cell| Ok(self.typed(cell, $reading)),
+                )
+            };
         }
-        Ok(())
+        let outcome = match self.reading {
+            Reading::Int => read_as!(Reading::Int),
+            Reading::Decimal => read_as!(Reading::Decimal),
+            Reading::Text => read_as!(Reading::Text),
+            other => read_as!(other),
+        };
+        outcome.expect("any cell has a type");
+        cells
     }
 
     #[inline(always)]
-    pub fn typed<'a>(&self, cell: Cell<'a>) -> Cell<'a> {
+    fn typed<'a>(&self, cell: Cell<'a>, reading: Reading) -> Cell<'a> {
         let Cell::Text(text) = cell else { return cell };
         match trimmed(text) {
             text if self.rules.is_marked(text) => Cell::Empty,
-            text if self.reading == Reading::Text => Cell::Text(text),
-            text => {
-                self.rules.read(text, self.reading).unwrap_or(if number::is_missing(text) { Cell::Empty } else { cell })
-            }
+            text if reading == Reading::Text => Cell::Text(text),
+            text => match self.rules.read(text, reading) {
+                Some(typed) => typed,
+                None if number::is_missing(text) => Cell::Empty,
+                None => cell,
+            },
         }
     }
 }
@@ -238,7 +265,12 @@ impl Evidence {
 }
 
 impl Readings {
-    pub(super) fn survey(files: &[DataFile], options: &ReadOptions, extent: Extent) -> Result<Readings> {
+    pub(super) fn survey(
+        files: &[DataFile],
+        options: &ReadOptions,
+        extent: Extent,
+        wanted: &Wanted,
+    ) -> Result<Readings> {
         const BOUNDED_PARTS: usize = 8;
         let rules = Rules::new(options)?;
         let mut found: FxHashMap<Name, Evidence> = FxHashMap::default();
@@ -257,7 +289,9 @@ impl Readings {
             let look = |scratch: &mut Scratch, chunk: Chunk| {
                 let mut columns = vec![Evidence::default(); names.len()];
                 chunk.visit(packed, scratch, |grid| {
-                    for (column, evidence) in columns.iter_mut().enumerate() {
+                    for (column, evidence) in
+                        columns.iter_mut().enumerate().filter(|(column, _)| wanted.has(&names[*column]))
+                    {
                         evidence.add_column(grid, column, &rules, trusts_point);
                     }
                     Ok::<(), Error>(())

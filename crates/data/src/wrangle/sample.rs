@@ -5,7 +5,7 @@ use exl_model::wrangle::{Extent, FileSource, Sample, Type};
 use super::shape::{KEYS_IN_ALL, Shape};
 use super::{Content, Piece, Stream};
 use crate::json::Block;
-use crate::{DataFile, Error, Progress, Result, Rows, parallel};
+use crate::{Cell, DataFile, Error, Progress, Result, parallel};
 
 /// What a bounded sample reads. A piece counts as at least `PIECE_BYTES`, since it may be a file of its own.
 const BOUNDED_BYTES: usize = 2 << 20;
@@ -75,21 +75,24 @@ impl Survey {
     }
 
     fn add(&mut self, content: Content) -> Result<()> {
-        let (part, columns) = match content {
+        let piece = match content {
             Content::Json(block) => return self.add_json(&block),
-            Content::Rows(part, columns) => (part, columns),
+            Content::Table(piece) => piece,
         };
-        let mut rows = Rows::default();
-        part(&mut rows)?;
-        self.bytes += PIECE_BYTES.max(rows.size());
-        for row in 0..rows.len() {
-            let object = self.shape.add_object();
-            for (index, column) in columns.iter().enumerate() {
-                let field = object.field(&column.name, &mut self.keys_left);
-                let added = field.add_cell(column.typed(rows.cell(row, index)), &mut self.keys_left);
-                added.map_err(|_| Error::new(format!("`{}` cannot be read", column.name)).at_line(rows.line(row)))?;
+        let (columns, mut bytes) = (piece.columns.clone(), 0);
+        piece.read_leniently(&Vec::from_iter(0..columns.len()), |rows| {
+            for row in rows.rows() {
+                let object = self.shape.add_object();
+                for (column, cell) in columns.iter().zip(rows.cells(row)) {
+                    bytes += if let Cell::Text(text) | Cell::Nested(text) = cell { text.len() + 4 } else { 8 };
+                    let added = object.field(&column.name, &mut self.keys_left).add_cell(cell, &mut self.keys_left);
+                    added
+                        .map_err(|_| Error::new(format!("`{}` cannot be read", column.name)).at_line(rows.line(row)))?;
+                }
             }
-        }
+            Ok(())
+        })?;
+        self.bytes += PIECE_BYTES.max(bytes);
         Ok(())
     }
 

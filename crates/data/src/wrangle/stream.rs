@@ -3,13 +3,17 @@
 use std::io::{self, Read};
 use std::sync::Arc;
 
+use exl_model::Name;
 use exl_model::diagnostic::Code;
 use exl_model::source::SourcePart;
 use exl_model::wrangle::{Extent, FileSource, SourceFormat};
+use rustc_hash::FxHashSet;
 
+use super::TablePiece;
 use super::columns::{Column, Readings};
+use crate::formats::{Opened, Scratch};
 use crate::json::{Block, Frames};
-use crate::{DataFile, Error, Format, Part, Progress, Result, Table, open_table};
+use crate::{DataFile, Error, Format, Progress, Result};
 
 /// How far into a file a bounded sample looks for its first records.
 const SEARCHED_BYTES: u64 = 32 << 20;
@@ -21,7 +25,22 @@ pub struct Piece {
 
 pub enum Content {
     Json(Block),
-    Rows(Part, Arc<[Column]>),
+    Table(TablePiece),
+}
+
+/// The fields of a record that will be looked at. A table's other columns may come empty, or as text.
+pub enum Wanted {
+    All,
+    Named(FxHashSet<Name>),
+}
+
+impl Wanted {
+    pub(super) fn has(&self, name: &str) -> bool {
+        match self {
+            Wanted::All => true,
+            Wanted::Named(names) => names.contains(name),
+        }
+    }
 }
 
 pub struct Stream {
@@ -29,6 +48,8 @@ pub struct Stream {
     files: Vec<DataFile>,
     opened: usize,
     current: Option<(Arc<str>, Open)>,
+    /// `None` for a look at the data, which takes rows of any length.
+    wanted: Option<Wanted>,
     readings: Option<Readings>,
     extent: Extent,
     progress: Progress,
@@ -42,7 +63,7 @@ pub struct Stream {
 
 enum Open {
     Json(Frames),
-    Table(Box<dyn Table>, Arc<[Column]>, SourceFormat),
+    Table(Box<Opened>, Arc<[Column]>, SourceFormat),
 }
 
 /// The files that a source's paths and globs match.
@@ -69,6 +90,7 @@ impl Stream {
             files,
             opened: 0,
             current: None,
+            wanted: None,
             readings: None,
             extent,
             progress: progress.clone(),
@@ -76,6 +98,10 @@ impl Stream {
             format: None,
             has_many_documents: false,
         }
+    }
+
+    pub fn wanting(self, wanted: Wanted) -> Stream {
+        Stream { wanted: Some(wanted), ..self }
     }
 
     pub fn next_piece(&mut self) -> Result<Option<Piece>> {
@@ -92,7 +118,10 @@ impl Stream {
                         )
                     }
                     Open::Table(table, columns, format) => {
-                        (table.next_part()?.map(|part| Content::Rows(part, columns.clone())), *format)
+                        let chunk = table.next_chunk(&mut Scratch::default()).map_err(|error| error.in_file(file))?;
+                        let piece =
+                            |chunk| TablePiece { columns: columns.clone(), chunk, packed: table.headings.packed() };
+                        (chunk.map(piece).map(Content::Table), *format)
                     }
                 };
                 self.format.get_or_insert(format);
@@ -141,12 +170,28 @@ impl Stream {
             return Err(error.with_code(Code::BadArgument).on(SourcePart::Option("at")));
         }
         if format == SourceFormat::Delimited && self.readings.is_none() {
-            self.readings = Some(Readings::survey(&self.files, options, self.extent)?);
+            self.readings = Some(Readings::survey(
+                &self.files,
+                options,
+                self.extent,
+                self.wanted.as_ref().unwrap_or(&Wanted::All),
+            )?);
         }
-        let table = open_table(file, options, &[], &self.progress)?;
+        let mut table = Opened::undeclared(file, options, &[], &self.progress)?;
         let readings = self.readings.as_ref().filter(|_| format == SourceFormat::Delimited);
-        let columns = Column::all(table.columns(), readings, options).map_err(|error| error.in_file(&file.name))?;
-        Ok(Open::Table(table, columns, format))
+        let columns =
+            Column::all(&table.headings.names, readings, options).map_err(|error| error.in_file(&file.name))?;
+        if let Some(wanted) = &self.wanted {
+            // A trailing separator makes a column without a heading, which no row needs to reach.
+            let is_spare =
+                |column: &Column| format == SourceFormat::Delimited && table.headings.names[column.position].is_empty();
+            let is_used = |column: &&Column| match wanted {
+                Wanted::All => !is_spare(column),
+                Wanted::Named(names) => names.contains(&column.name),
+            };
+            table.select(&Vec::from_iter(columns.iter().filter(is_used).map(|column| column.position)));
+        }
+        Ok(Open::Table(Box::new(table), columns, format))
     }
 }
 

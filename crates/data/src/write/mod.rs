@@ -1,5 +1,6 @@
 //! Writing results.
 
+mod cells;
 mod parquet;
 mod text;
 mod xlsx;
@@ -11,7 +12,7 @@ use exl_model::Name;
 use exl_model::period::Period;
 use exl_model::schema::{DimType, Dimension};
 
-pub use self::text::{write_cell, write_number};
+pub use self::cells::{write_cell, write_date, write_number, write_timestamp};
 pub use self::xlsx::workbook;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

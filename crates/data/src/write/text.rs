@@ -7,11 +7,10 @@ use std::sync::Mutex;
 
 use exl_model::schema::DimType;
 
-use super::Output;
+use super::{Output, write_cell, write_number};
 use crate::formats::OWN_AGENCY;
 use crate::json;
 use crate::parallel::{self, lock};
-use crate::spelling::text::needs_guard;
 
 const BLOCK_ROWS: usize = 16_384;
 
@@ -186,30 +185,5 @@ impl Spellings {
             }
         }));
         self.text.extend([0; STRIDE]);
-    }
-}
-
-/// The shortest digits that read back exactly. Whole numbers have no point.
-#[inline]
-pub fn write_number(value: f64, text: &mut Vec<u8>) {
-    let whole = value as i64;
-    if whole as f64 == value && value.abs() < 1e16 {
-        text.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
-    } else {
-        text.extend_from_slice(zmij::Buffer::new().format(value).as_bytes());
-    }
-}
-
-pub fn write_cell(cell: &str, text: &mut Vec<u8>) {
-    // Semicolons and tabs are quoted too: where a spreadsheet splits at them, what follows could be a formula.
-    let is_quoted =
-        cell.is_empty() || cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
-    text.extend(is_quoted.then_some(b'"'));
-    text.extend(needs_guard(cell).then_some(b'\''));
-    if is_quoted {
-        text.extend_from_slice(cell.replace('"', "\"\"").as_bytes());
-        text.push(b'"');
-    } else {
-        text.extend_from_slice(cell.as_bytes());
     }
 }

@@ -145,6 +145,15 @@ fn characters(text: &str, start: i64, end: i64) -> Name {
 
 /// Only the latest `%` is ever tried again, so no pattern takes more than quadratic time.
 fn is_like(text: &str, pattern: &str) -> bool {
+    let middle = pattern.trim_matches('%');
+    if !middle.bytes().any(|byte| matches!(byte, b'%' | b'_')) {
+        return match (pattern.starts_with('%'), pattern.ends_with('%')) {
+            (true, true) => text.contains(middle),
+            (true, false) => text.ends_with(middle),
+            (false, true) => text.starts_with(middle),
+            (false, false) => text == middle,
+        };
+    }
     let (mut text, mut pattern) = (text.chars(), pattern.chars());
     let mut retry = None;
     loop {

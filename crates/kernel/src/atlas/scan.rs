@@ -1,6 +1,6 @@
 //! Going through the rows of a table, a subquery or a table function.
 
-use exl_model::atlas::{Join, Lookup, Relation, Scan, TableId};
+use exl_model::atlas::{Join, Lookup, Query, Relation, Scan, TableId};
 
 use super::fault::Outcome;
 use super::machine::{Frame, Machine, Sink, deeper};
@@ -78,19 +78,10 @@ impl Machine<'_> {
 
     /// Gives the rows of a relation, unfiltered. A subquery is computed once, into `kept`.
     pub fn relation(&mut self, frame: &mut Frame, join: &Join, kept: &mut Option<Store>, sink: Sink<'_>) -> Outcome {
-        let rows = match (&join.relation, kept) {
-            (Relation::Table { table, .. }, _) => Rows::Table(*table),
-            (Relation::Query(_), Some(store)) => Rows::Kept(store),
-            (Relation::Query(query), kept) => {
-                let store = kept.insert(Store::new(query.columns.len()));
-                let keep = |_: &mut Machine<'_>, frame: &mut Frame| {
-                    store.insert(frame.slots[query.slots()].iter().cloned());
-                    Ok(())
-                };
-                deeper(|| self.query(frame, query, keep))?;
-                Rows::Kept(store)
-            }
-            (Relation::Function { routine, arguments }, _) => {
+        let rows = match &join.relation {
+            Relation::Table { table, .. } => Rows::Table(*table),
+            Relation::Query(query) => Rows::Kept(self.kept_rows(frame, query, kept)?),
+            Relation::Function { routine, arguments } => {
                 let routine = &self.program.routines[*routine];
                 let mut own = Frame::of(routine);
                 for (slot, argument) in own.slots.iter_mut().zip(arguments) {
@@ -100,6 +91,24 @@ impl Machine<'_> {
             }
         };
         self.scan(frame, rows, &join.scan, &mut |machine, frame, _| sink(machine, frame))
+    }
+
+    pub fn kept_rows<'k>(
+        &mut self,
+        frame: &mut Frame,
+        query: &Query,
+        kept: &'k mut Option<Store>,
+    ) -> Outcome<&'k mut Store> {
+        if let Some(store) = kept {
+            return Ok(store);
+        }
+        let store = kept.insert(Store::new(query.columns.len()));
+        let keep = |_: &mut Machine<'_>, frame: &mut Frame| {
+            store.insert(frame.slots[query.slots()].iter().cloned());
+            Ok(())
+        };
+        deeper(|| self.query(frame, query, keep))?;
+        Ok(store)
     }
 
     /// Joins the current row with these tables in turn. `kept` has an entry for each.

@@ -7,14 +7,19 @@ use super::keys::KeySet;
 use super::machine::{Frame, Machine, deeper};
 use super::value::Value;
 
-/// What is kept of a subquery that gives the same rows all through a statement.
+/// What is kept of a subquery whose tables stay the same all through a statement.
 pub enum Memo {
     Value(Value),
     /// An `IN` has run once, which is too little to be worth a set.
     Seen,
     /// The rows, and the numbers of those with a null.
     Rows(KeySet, Vec<usize>),
+    /// For one that reads the outer row, the result for each of those values and operands so far.
+    ByInputs(KeySet, Vec<Value>),
 }
+
+/// A stream may have no end of different inputs.
+const MOST_INPUTS: usize = 1 << 18;
 
 /// SQL's equality of two rows.
 fn rows_equal(one: &[Value], other: &[Value]) -> Option<bool> {
@@ -41,7 +46,7 @@ impl Frame {
 
     /// Whether the subquery will not run again in this statement.
     pub fn remembers(&self, subquery: &Subquery) -> bool {
-        self.memo(subquery).is_some_and(|memo| !matches!(self.memos[memo].1, Memo::Seen))
+        self.memo(subquery).is_some_and(|memo| matches!(self.memos[memo].1, Memo::Value(_) | Memo::Rows(..)))
     }
 
     pub fn remembered_rows(&mut self, subquery: &Subquery) -> Option<&mut KeySet> {
@@ -59,25 +64,58 @@ impl Machine<'_> {
         match known.map(|known| &frame.memos[known].1) {
             Some(Memo::Value(value)) => return Ok(value.clone()),
             Some(Memo::Rows(rows, with_nulls)) => return Ok(Value::truth(is_in_set(&wanted, rows, with_nulls))),
-            Some(Memo::Seen) | None => {}
+            Some(Memo::Seen | Memo::ByInputs(..)) | None => {}
         }
-        let is_constant = frame.is_stable && subquery.outer.is_empty();
-        let is_sole_run = is_constant && self.depth == 0;
-        frame.sole_run = is_sole_run.then_some(query.first);
-        let (value, memo) = deeper(|| match subquery.kind {
-            SubqueryKind::In if is_sole_run || known.is_some() => self.distinct_rows(frame, query).map(|rows| {
+        let (is_fixed, is_top_level) = (frame.is_stable || subquery.reads_only_sources, self.depth == 0);
+        if !is_fixed || !subquery.outer.is_empty() && !is_top_level {
+            return self.compute(frame, subquery, &wanted);
+        }
+        if !subquery.outer.is_empty() {
+            return self.by_inputs(frame, subquery, &wanted);
+        }
+        frame.sole_run = is_top_level.then_some(query.first);
+        let (value, memo) = match subquery.kind {
+            SubqueryKind::In if is_top_level || known.is_some() => {
+                let rows = deeper(|| self.distinct_rows(frame, query))?;
                 let with_nulls: Vec<usize> =
                     (0..rows.len()).filter(|number| rows.key(*number).iter().any(Value::is_null)).collect();
                 (Value::truth(is_in_set(&wanted, &rows, &with_nulls)), Memo::Rows(rows, with_nulls))
-            }),
-            SubqueryKind::In => self.has_row(frame, query, &wanted).map(|value| (value, Memo::Seen)),
-            SubqueryKind::Exists => self.has_row(frame, query, &[]).map(|value| (value.clone(), Memo::Value(value))),
-            SubqueryKind::Scalar => self.only_value(frame, query).map(|value| (value.clone(), Memo::Value(value))),
-        })?;
+            }
+            SubqueryKind::In => (self.compute(frame, subquery, &wanted)?, Memo::Seen),
+            _ => self.compute(frame, subquery, &wanted).map(|value| (value.clone(), Memo::Value(value)))?,
+        };
         match known {
             Some(known) => frame.memos[known].1 = memo,
-            None if is_constant => frame.memos.push((query.first, memo)),
-            None => {}
+            None => frame.memos.push((query.first, memo)),
+        }
+        Ok(value)
+    }
+
+    fn compute(&mut self, frame: &mut Frame, subquery: &Subquery, wanted: &[Value]) -> Outcome<Value> {
+        deeper(|| match subquery.kind {
+            SubqueryKind::Scalar => self.only_value(frame, &subquery.query),
+            SubqueryKind::Exists | SubqueryKind::In => self.has_row(frame, &subquery.query, wanted),
+        })
+    }
+
+    /// Without this, comparing each row with the mean of its group would scan the group for each row.
+    fn by_inputs(&mut self, frame: &mut Frame, subquery: &Subquery, wanted: &[Value]) -> Outcome<Value> {
+        let key = Vec::from_iter(subquery.outer.iter().map(|slot| &frame.slots[*slot]).chain(wanted).cloned());
+        let memo = frame.memo(subquery).unwrap_or_else(|| {
+            frame.memos.push((subquery.query.first, Memo::ByInputs(KeySet::default(), vec![])));
+            frame.memos.len() - 1
+        });
+        if let Memo::ByInputs(keys, values) = &frame.memos[memo].1
+            && let Some(number) = keys.find(&key)
+        {
+            return Ok(values[number].clone());
+        }
+        let value = self.compute(frame, subquery, wanted)?;
+        if let Memo::ByInputs(keys, values) = &mut frame.memos[memo].1
+            && keys.len() < MOST_INPUTS
+        {
+            keys.insert(&key);
+            values.push(value.clone());
         }
         Ok(value)
     }

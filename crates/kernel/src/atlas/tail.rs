@@ -2,16 +2,13 @@
 
 use exl_model::atlas::{Body, Expr, Query};
 
-use super::batch::{Batch, rows_of};
+use super::batch::{BATCH_ROWS, Batch, rows_of};
 use super::fault::{Outcome, Stop};
 use super::keys::KeySet;
 use super::machine::{Frame, Machine};
 use super::sorting::Unsorted;
 use super::taker::Taker;
 use super::value::Value;
-
-/// Sorted rows are given in batches of so many.
-const BATCH_ROWS: usize = 1 << 15;
 
 pub struct Tail<'q> {
     query: &'q Query,

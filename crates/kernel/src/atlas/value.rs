@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::io::Write;
 
 use exl_data::atlas::Values;
 use exl_model::Name;
@@ -99,7 +98,7 @@ impl Value {
     pub fn write(&self, ty: Type, out: &mut Vec<u8>) {
         match self {
             Value::Null => {}
-            Value::Int(micros) if ty == Type::Timestamp => _ = write!(out, "{}", exl_data::Cell::Timestamp(*micros)),
+            Value::Int(micros) if ty == Type::Timestamp => exl_data::write::write_timestamp(*micros, out),
             Value::Int(whole) => out.extend_from_slice(itoa::Buffer::new().format(*whole).as_bytes()),
             Value::Real(real) => exl_data::write::write_number(*real, out),
             Value::Text(text) => out.extend_from_slice(text.as_bytes()),

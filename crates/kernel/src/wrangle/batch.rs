@@ -11,7 +11,7 @@ use super::calls::{Calls, Site};
 use super::evaluate::Program;
 use super::fault::{Fault, abridged};
 use super::need::Need;
-use super::pipeline::{Sink, used_columns};
+use super::pipeline::Sink;
 use super::read::Reader;
 use super::value::Value;
 use super::write::json_text;
@@ -27,17 +27,25 @@ pub struct Loaded {
 
 enum Decoded {
     Json(Block),
+    /// The rows have only the columns that are needed.
     Rows(Box<Rows>, Arc<[Column]>),
 }
 
 impl Loaded {
-    pub fn new(Piece { file, content }: Piece) -> Result<Loaded> {
+    pub fn new(Piece { file, content }: Piece, need: &Need) -> Result<Loaded> {
         let content = match content {
             Content::Json(block) => Decoded::Json(block),
-            Content::Rows(part, columns) => {
-                let mut rows = Box::default();
-                part(&mut rows).map_err(|error| error.in_file(&file))?;
-                Decoded::Rows(rows, columns)
+            Content::Table(piece) => {
+                let (columns, mut kept) = (piece.columns.clone(), Box::<Rows>::default());
+                let copied = piece.read(&need.among(&columns).1, |rows| {
+                    for row in rows.rows() {
+                        rows.cells(row).for_each(|cell| kept.push(cell));
+                        kept.end_row(rows.line(row));
+                    }
+                    Ok(())
+                });
+                copied.map_err(|error| error.in_file(&file))?;
+                Decoded::Rows(kept, columns)
             }
         };
         Ok(Loaded { file, content })
@@ -88,9 +96,10 @@ impl<'a> Batch<'a> {
                 }
             }
             Decoded::Rows(rows, columns) => {
-                let used = used_columns(need, columns);
+                let (used, _) = need.among(columns);
                 for row in 0..rows.len() {
-                    add(reader.row(rows, row, &used).map_err(|error| error.in_file(file))?, rows.line(row));
+                    let record = reader.row((0..used.len()).map(|column| rows.cell(row, column)), &used);
+                    add(record.map_err(|error| error.at_line(rows.line(row)).in_file(file))?, rows.line(row));
                 }
             }
         }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 
 use bumpalo::Bump;
 use exl_model::names::quoted;
-use exl_model::wrangle::{Function, Op, Root, Stage, Step, Table};
+use exl_model::wrangle::{Function, Literal, Op, Root, Stage, Step, Table};
 use rustc_hash::FxHashSet;
 
 use super::calls::{Calls, Site};
@@ -33,6 +33,8 @@ impl Program {
         let sites = Site::all(&table);
         let code = (0..).zip(&table.nodes).map(|(id, node)| match &node.op {
             Op::User(..) => Code::User(sites.partition_point(|site| site.node.0 < id)),
+            Op::Literal(Literal::Int(number)) => Code::Constant(Value::Int(*number)),
+            Op::Literal(Literal::Double(number)) => Code::Constant(Value::Double(*number)),
             Op::Select(root, steps) => Code::Select(*root, steps.iter().map(hop).collect()),
             Op::ToDate(operand, pattern) => Code::ToDate(*operand, pattern.clone(), pattern.has_time()),
             Op::Call(function @ (Function::Max | Function::Min), operands)

@@ -3,6 +3,8 @@
 use std::sync::OnceLock;
 
 use exl_data::json::WrittenKey;
+use exl_data::wrangle::{Column, Wanted};
+use exl_model::Name;
 use exl_model::wrangle::{Function, NodeId, Op, Operator, Root, Stage, Step, Table, Traversal};
 
 use super::value::same_key;
@@ -26,6 +28,11 @@ pub struct NeededField {
     pub need: Need,
     /// The position of the field that follows it in the data.
     pub next: Guess,
+}
+
+pub struct Used<'a> {
+    pub name: &'a str,
+    pub need: &'a Need,
 }
 
 /// Taken from the first record that shows it. Were it ever revised, threads would fight over its memory.
@@ -56,6 +63,23 @@ impl Need {
             needs.demand(node, need, &mut Need::default());
         }
         needs.record
+    }
+
+    pub fn wanted(&self) -> Wanted {
+        if self.is_whole {
+            Wanted::All
+        } else {
+            Wanted::Named(self.fields.iter().map(|field| Name::new(&field.key)).collect())
+        }
+    }
+
+    /// The columns of a table that it needs, and their positions.
+    pub fn among<'a>(&'a self, columns: &'a [Column]) -> (Vec<Used<'a>>, Vec<usize>) {
+        let used = |(position, column): (usize, &'a Column)| {
+            let need = if self.is_whole { &WHOLE } else { &self.fields[self.position(&column.name)?].need };
+            Some((Used { name: &column.name, need }, position))
+        };
+        columns.iter().enumerate().filter_map(used).unzip()
     }
 
     /// The position of a key among the fields.

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bumpalo::Bump;
 use exl_data::json::Block;
-use exl_data::wrangle::{Column, Content, Piece};
-use exl_data::{Result, Rows, parallel};
+use exl_data::wrangle::{Content, Piece, TablePiece, Wanted};
+use exl_data::{Result, parallel};
 use exl_model::wrangle::Table;
 
 use super::batch::{Batch, Loaded};
@@ -62,8 +62,7 @@ impl Pipeline {
     pub fn new(tables: &[Arc<Table>], functions: Functions) -> Pipeline {
         let programs: Vec<Program> = tables.iter().cloned().map(Program::new).collect();
         let stack = stack_for(&programs);
-        let need =
-            stacker::maybe_grow(stack, stack, || tables.first().map_or_else(|| WHOLE.clone(), |first| Need::of(first)));
+        let need = programs.first().map_or_else(|| WHOLE.clone(), need_of);
         Pipeline {
             programs,
             need,
@@ -74,9 +73,12 @@ impl Pipeline {
         }
     }
 
-    /// Reads all of each source record, for a sink that shows it.
     pub(super) fn reading_everything(self) -> Pipeline {
         Pipeline { need: WHOLE.clone(), ..self }
+    }
+
+    pub fn wanted(&self) -> Wanted {
+        self.need.wanted()
     }
 
     /// Runs the pieces in parallel, and writes the records in their order. A fault in the data is an `exl_data::Error`
@@ -89,7 +91,8 @@ impl Pipeline {
         if let [program] = &self.programs[..]
             && compares_records(&program.table)
         {
-            let whole = Whole::new(program.table.clone(), next, Vec::new()).map_err(std::io::Error::other)?;
+            let whole = Whole::new(program.table.clone(), self.need.clone(), next, Vec::new())
+                .map_err(std::io::Error::other)?;
             return whole.write_lines(&self.functions, out);
         }
         let spare = Mutex::new(Vec::<Vec<u8>>::new());
@@ -130,17 +133,13 @@ impl Pipeline {
         let Piece { file, content } = piece;
         let outcome = stacker::maybe_grow(self.stack, self.stack, || match content {
             Content::Json(block) => self.run_json(&block, arena, sink),
-            Content::Rows(part, columns) => {
-                let mut rows = Rows::default();
-                part(&mut rows)?;
-                self.run_rows(&rows, &columns, arena, sink)
-            }
+            Content::Table(piece) => self.run_table(piece, arena, sink),
         });
         outcome.map_err(|error| error.in_file(&file))
     }
 
     fn run_batch(&self, piece: Piece, functions: &Functions, arena: &mut Bump, sink: &mut impl Sink) -> Result<()> {
-        let piece = Loaded::new(piece)?;
+        let piece = Loaded::new(piece, &self.need)?;
         arena.reset();
         let mut batch = Batch::new(arena);
         batch.read(&piece, &self.need)?;
@@ -168,34 +167,33 @@ impl Pipeline {
         }
     }
 
-    fn run_rows(&self, rows: &Rows, columns: &[Column], arena: &mut Bump, sink: &mut impl Sink) -> Result<()> {
-        let used = used_columns(&self.need, columns);
-        for start in (0..rows.len()).step_by(BATCH_ROWS) {
-            arena.reset();
-            let mut reader = Reader::new(arena);
-            for row in start..rows.len().min(start + BATCH_ROWS) {
-                let record = reader.row(rows, row, &used)?;
-                let outcome =
-                    emit(&self.programs, record, arena, &mut |target| sink.target(target, &mut || rows.line(row)));
-                outcome.map_err(|fault| fault.into_error(rows.line(row)))?;
-                sink.source(record);
+    fn run_table(&self, piece: TablePiece, arena: &mut Bump, sink: &mut impl Sink) -> Result<()> {
+        let columns = piece.columns.clone();
+        let (used, positions) = self.need.among(&columns);
+        piece.read(&positions, |rows| {
+            for start in rows.rows().step_by(BATCH_ROWS) {
+                arena.reset();
+                let mut reader = Reader::new(arena);
+                for row in start..rows.rows().end.min(start + BATCH_ROWS) {
+                    let record = reader.row(rows.cells(row), &used).map_err(|error| error.at_line(rows.line(row)))?;
+                    let outcome =
+                        emit(&self.programs, record, arena, &mut |target| sink.target(target, &mut || rows.line(row)));
+                    outcome.map_err(|fault| fault.into_error(rows.line(row)))?;
+                    sink.source(record);
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
+}
+
+pub(super) fn need_of(program: &Program) -> Need {
+    let stack = stack_for(std::slice::from_ref(program));
+    stacker::maybe_grow(stack, stack, || Need::of(&program.table))
 }
 
 pub(super) fn stack_for(programs: &[Program]) -> usize {
     BASE_STACK + LEVEL_STACK * programs.iter().map(|program| program.depth + 1).sum::<usize>()
-}
-
-/// The position and the need of each column to read.
-pub(super) fn used_columns<'a>(need: &'a Need, columns: &'a [Column]) -> Vec<(usize, &'a Column, &'a Need)> {
-    let need_of = |column: &Column| match need.is_whole {
-        true => Some(&WHOLE),
-        false => need.position(&column.name).map(|position| &need.fields[position].need),
-    };
-    columns.iter().enumerate().filter_map(|(index, column)| Some((index, column, need_of(column)?))).collect()
 }
 
 fn emit<'a>(

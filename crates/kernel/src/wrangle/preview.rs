@@ -7,6 +7,7 @@ use exl_model::report::{self, Preview, PreviewColumn};
 use super::Tables;
 use super::fault::abridged;
 use super::pipeline::Sink;
+use super::tables::Reading;
 use super::value::{Field, Value};
 use super::write::json_text;
 
@@ -21,14 +22,13 @@ impl Tables {
         let progress = Progress::default();
         let mut is_complete = true;
         let routes = if self.is_held_whole(name)? {
-            self.whole(name, &progress)?.reading_everything().run(&self.functions, &mut sink)?;
+            self.whole(name, Reading::Everything, &progress)?.run(&self.functions, &mut sink)?;
             Vec::new()
         } else {
             self.routes(name)?
         };
         'routes: for route in routes {
-            let (mut stream, pipeline) = route.open(&progress)?;
-            let pipeline = pipeline.reading_everything();
+            let (mut stream, pipeline) = route.open(Reading::Everything, &progress)?;
             while let Some(piece) = stream.next_piece()? {
                 if sink.rows.len() == limit || (progress.bytes() > PREVIEW_BYTES && sink.sources > 0) {
                     is_complete = false;

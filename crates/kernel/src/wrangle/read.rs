@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use bumpalo::Bump;
+use exl_data::Cell;
 use exl_data::json::{Broken, Cursor, Kind, Number, RawText};
-use exl_data::wrangle::Column;
-use exl_data::{Cell, Rows};
 use rustc_hash::FxHashMap;
 
-use super::need::{Need, WHOLE};
+use super::need::{Need, Used, WHOLE};
 use super::value::{Field, Value, same_key};
 
 /// Up to this many fields, repeated keys are looked for pair by pair.
@@ -114,30 +113,29 @@ impl<'a> Reader<'a> {
         Ok(fields)
     }
 
-    /// `used` holds the position and the need of each column to read.
-    pub fn row(
-        &mut self,
-        rows: &'a Rows,
-        row: usize,
-        used: &[(usize, &'a Column, &'a Need)],
-    ) -> exl_data::Result<Value<'a>> {
-        used.iter().try_for_each(|&(position, column, _)| column.ensure_one_reading(rows, row, position))?;
-        let arena = self.arena;
-        let fields = used.iter().map(|&(position, column, need)| {
-            let value = match column.typed(rows.cell(row, position)) {
-                Cell::Empty => Value::Null,
-                Cell::Text(text) => Value::Text(text),
-                Cell::Int(number) => Value::Int(number),
-                Cell::Number(number) => Value::finite(number),
-                Cell::Bool(truth) => Value::Bool(truth),
-                Cell::Date(days) => Value::Date(days.clamp(-MAX_DAYS, MAX_DAYS)),
-                Cell::Timestamp(micros) => Value::Timestamp(micros),
-                Cell::Nested(json) => self.json(&mut Cursor::new(json), need)?,
-            };
-            Ok(Field { key: &column.name, value })
-        });
-        let unreadable = |_: Broken| exl_data::Error::new("a nested value cannot be read").at_line(rows.line(row));
-        Ok(Value::Struct(arena.alloc_slice_try_fill_iter(fields).map_err(unreadable)?))
+    /// `used` holds the name and the need of each of the cells.
+    #[inline(always)]
+    pub fn row(&mut self, cells: impl Iterator<Item = Cell<'a>>, used: &[Used<'a>]) -> exl_data::Result<Value<'a>> {
+        let fields =
+            self.arena.alloc_slice_fill_iter(used.iter().map(|used| Field { key: used.name, value: Value::Null }));
+        for ((field, cell), used) in fields.iter_mut().zip(cells).zip(used) {
+            match cell {
+                Cell::Empty => {}
+                Cell::Text(text) => field.value = Value::Text(text),
+                Cell::Int(number) => field.value = Value::Int(number),
+                Cell::Number(number) => field.value = Value::finite(number),
+                Cell::Bool(truth) => field.value = Value::Bool(truth),
+                Cell::Date(days) => field.value = Value::Date(days.clamp(-MAX_DAYS, MAX_DAYS)),
+                Cell::Timestamp(micros) => field.value = Value::Timestamp(micros),
+                Cell::Nested(json) => field.value = self.nested(json, used.need)?,
+            }
+        }
+        Ok(Value::Struct(fields))
+    }
+
+    #[inline(never)]
+    fn nested(&mut self, json: &'a str, need: &'a Need) -> exl_data::Result<Value<'a>> {
+        self.json(&mut Cursor::new(json), need).map_err(|_| exl_data::Error::new("a nested value cannot be read"))
     }
 }
 

@@ -32,6 +32,34 @@ pub fn order(left: Value<'_>, right: Value<'_>) -> Outcome<std::cmp::Ordering> {
 /// Any operator that needs both of its operands.
 #[inline(always)]
 pub fn binary<'a>(operator: Operator, left: Value<'a>, right: Value<'a>) -> Outcome<Value<'a>> {
+    let is_exact = |whole: i64| whole.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS;
+    match (left, right) {
+        (Value::Double(left), Value::Double(right)) => Ok(on_doubles(operator, left, right)),
+        (Value::Double(left), Value::Int(right)) if is_exact(right) => Ok(on_doubles(operator, left, right as f64)),
+        (Value::Int(left), Value::Double(right)) if is_exact(left) => Ok(on_doubles(operator, left as f64, right)),
+        (Value::Int(left), Value::Int(right)) if let Operator::Compare(comparison) = operator => {
+            Ok(Value::Bool(comparison.holds(left.cmp(&right))))
+        }
+        _ => on_any(operator, left, right),
+    }
+}
+
+#[inline(always)]
+fn on_doubles(operator: Operator, left: f64, right: f64) -> Value<'static> {
+    Value::finite(match operator {
+        Operator::Compare(comparison) => {
+            return Value::Bool(left.partial_cmp(&right).is_some_and(|order| comparison.holds(order)));
+        }
+        Operator::Add => left + right,
+        Operator::Subtract => left - right,
+        Operator::Multiply => left * right,
+        Operator::Divide => left / right,
+        _ => left % right,
+    })
+}
+
+#[inline]
+fn on_any<'a>(operator: Operator, left: Value<'a>, right: Value<'a>) -> Outcome<Value<'a>> {
     let overflow = || Fault::overflow(format_args!("{} {} {}", shown(left), operator.symbol(), shown(right)));
     let exact = |result: Option<i64>| result.map(Value::Int).ok_or_else(overflow);
     match (operator, left, right) {
@@ -53,16 +81,7 @@ pub fn binary<'a>(operator: Operator, left: Value<'a>, right: Value<'a>) -> Outc
         {
             Err(overflow())
         }
-        _ => {
-            let (left, right) = (number(left)?, number(right).map_err(|fault| fault.on_operand(1))?);
-            Ok(Value::finite(match operator {
-                Operator::Add => left + right,
-                Operator::Subtract => left - right,
-                Operator::Multiply => left * right,
-                Operator::Divide => left / right,
-                _ => left % right,
-            }))
-        }
+        _ => Ok(on_doubles(operator, number(left)?, number(right).map_err(|fault| fault.on_operand(1))?)),
     }
 }
 

@@ -17,6 +17,8 @@ use super::{arrays, casts};
 /// A node. `Plain` ones are read from the table.
 pub enum Code {
     Select(Root, Box<[Hop]>),
+    /// A literal that borrows nothing.
+    Constant(Value<'static>),
     ToDate(NodeId, DatePattern, bool),
     /// `max` or `min` of values that are listed in the program, which need no array.
     Extreme(Box<[NodeId]>, Side),
@@ -45,6 +47,7 @@ impl<'a> Scope<'a, '_> {
     pub fn value(&self, node: NodeId, element: &Value<'a>) -> Outcome<Value<'a>> {
         match &self.code[node.0 as usize] {
             Code::Select(root, hops) => self.select(node, *root, hops, element),
+            Code::Constant(value) => Ok(*value),
             code => self.compute(node, code, element).map_err(|fault| fault.in_node(self.table, node)),
         }
     }
@@ -105,7 +108,7 @@ impl<'a> Scope<'a, '_> {
                 return casts::to_date(self.value(*operand, element)?, pattern, *has_time, self.arena);
             }
             Code::User(site) => return self.user_call(node, *site, element),
-            Code::Select(..) | Code::Plain => {}
+            Code::Select(..) | Code::Constant(_) | Code::Plain => {}
         }
         match &self.table[node].op {
             Op::Array(elements) => self.values(elements, element).map(Value::Array),
@@ -130,8 +133,6 @@ impl<'a> Scope<'a, '_> {
         Ok(match op {
             Op::Literal(Literal::Null) => Value::Null,
             Op::Literal(Literal::Bool(truth)) => Value::Bool(*truth),
-            Op::Literal(Literal::Int(number)) => Value::Int(*number),
-            Op::Literal(Literal::Double(number)) => Value::Double(*number),
             Op::Literal(Literal::Text(text)) => Value::Text(text),
             Op::Literal(Literal::Timestamp(micros)) => Value::Timestamp(*micros),
             Op::Struct(fields) => {
@@ -147,6 +148,7 @@ impl<'a> Scope<'a, '_> {
             },
             Op::Try(operand) => self.value(*operand, element).unwrap_or(Value::Null),
             Op::Select(..)
+            | Op::Literal(Literal::Int(_) | Literal::Double(_))
             | Op::ToDate(..)
             | Op::Array(_)
             | Op::Call(..)

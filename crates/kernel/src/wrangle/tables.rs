@@ -6,13 +6,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use exl_data::wrangle::{Stream, files};
+use exl_data::wrangle::{Stream, Wanted, files};
 use exl_data::{Cell, Error, Part, Progress, Provider, Result, Rows};
 use exl_model::Name;
 use exl_model::source::Input;
 use exl_model::wrangle::{Extent, FileSource, Table, TableSource};
 
-use super::pipeline::{Pipeline, Sink};
+use super::evaluate::Program;
+use super::need::WHOLE;
+use super::pipeline::{Pipeline, Sink, need_of};
 use super::value::{Value, find};
 use super::whole::{Whole, compares_records};
 use super::write::json_text;
@@ -33,13 +35,24 @@ pub(super) struct Route<'a> {
 }
 
 impl Route<'_> {
-    pub(super) fn open(&self, progress: &Progress) -> Result<(Stream, Pipeline)> {
-        Ok((stream(self.source, progress)?, Pipeline::new(&self.tables, self.functions.clone())))
+    pub(super) fn open(&self, reading: Reading, progress: &Progress) -> Result<(Stream, Pipeline)> {
+        let pipeline = Pipeline::new(&self.tables, self.functions.clone());
+        let pipeline = if reading == Reading::Everything { pipeline.reading_everything() } else { pipeline };
+        Ok((stream(self.source, pipeline.wanted(), reading, progress)?, pipeline))
     }
 }
 
-fn stream(source: &FileSource, progress: &Progress) -> Result<Stream> {
-    Ok(Stream::new(source, files(source)?, Extent::Whole, progress))
+/// How much of each source record is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    Needed,
+    /// For a sink that shows it.
+    Everything,
+}
+
+fn stream(source: &FileSource, wanted: Wanted, reading: Reading, progress: &Progress) -> Result<Stream> {
+    let stream = Stream::new(source, files(source)?, Extent::Whole, progress);
+    Ok(if reading == Reading::Needed { stream.wanting(wanted) } else { stream })
 }
 
 impl Tables {
@@ -79,23 +92,26 @@ impl Tables {
         Ok(self.routes(name)?.iter().flat_map(|route| &route.tables).any(|table| compares_records(table)))
     }
 
-    pub(super) fn whole(&self, name: &str, progress: &Progress) -> Result<Whole> {
+    pub(super) fn whole(&self, name: &str, reading: Reading, progress: &Progress) -> Result<Whole> {
         let table = self.table(name)?.clone();
+        let need = if reading == Reading::Everything { WHOLE.clone() } else { need_of(&Program::new(table.clone())) };
         if let TableSource::Files(source, _) = &table.source {
-            let mut stream = stream(source, progress)?;
-            return Whole::new(table, || stream.next_piece(), Vec::new());
+            let mut stream = stream(source, need.wanted(), reading, progress)?;
+            return Whole::new(table, need, || stream.next_piece(), Vec::new());
         }
-        let upstream = table.upstream().iter().map(|name| self.whole(name, progress)).collect::<Result<_>>()?;
-        Whole::new(table, || Ok(None), upstream)
+        let upstream =
+            table.upstream().iter().map(|name| self.whole(name, reading, progress)).collect::<Result<_>>()?;
+        Whole::new(table, need, || Ok(None), upstream)
     }
 
     /// Writes the table as JSON Lines.
     pub fn write_lines(&self, name: &str, out: &mut (impl Write + Send)) -> io::Result<()> {
         if self.is_held_whole(name).map_err(io::Error::other)? {
-            return self.whole(name, &Progress::default()).map_err(io::Error::other)?.write_lines(&self.functions, out);
+            let whole = self.whole(name, Reading::Needed, &Progress::default()).map_err(io::Error::other)?;
+            return whole.write_lines(&self.functions, out);
         }
         for route in self.routes(name).map_err(io::Error::other)? {
-            let (mut stream, pipeline) = route.open(&Progress::default()).map_err(io::Error::other)?;
+            let (mut stream, pipeline) = route.open(Reading::Needed, &Progress::default()).map_err(io::Error::other)?;
             pipeline.write_lines(|| stream.next_piece(), out)?;
         }
         Ok(())
@@ -105,7 +121,9 @@ impl Tables {
 impl Provider for Tables {
     fn open(&self, input: &Input, progress: &Progress) -> Result<Box<dyn exl_data::Table>> {
         let name = table_name(input)?;
-        let open = |route: &Route| route.open(progress).map(|(stream, pipeline)| (stream, Arc::new(pipeline)));
+        let open = |route: &Route| {
+            route.open(Reading::Needed, progress).map(|(stream, pipeline)| (stream, Arc::new(pipeline)))
+        };
         let whole = self.is_held_whole(name)?.then(|| (self.clone(), Name::from(name), progress.clone()));
         let routes = if whole.is_some() { Vec::new() } else { self.routes(name)? };
         let streams = routes.iter().map(open).collect::<Result<_>>()?;
@@ -150,7 +168,7 @@ impl exl_data::Table for RowStream {
         if let Some((tables, name, progress)) = self.whole.take() {
             let (columns, selected) = (self.columns.clone(), self.selected.clone());
             return Ok(Some(Box::new(move |rows: &mut Rows| {
-                let whole = tables.whole(&name, &progress)?;
+                let whole = tables.whole(&name, Reading::Needed, &progress)?;
                 rows.file = Some(whole.only_file().map_or_else(|| format!("a source of {name}.wrangle"), Into::into));
                 whole.run(&tables.functions, &mut RowSink { rows, columns: &columns, selected: &selected })
             })));

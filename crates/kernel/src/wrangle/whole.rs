@@ -11,7 +11,7 @@ use exl_model::wrangle::Table;
 
 use super::batch::{Batch, Loaded};
 use super::evaluate::Program;
-use super::need::{Need, WHOLE};
+use super::need::Need;
 use super::pipeline::{Sink, stack_for};
 use crate::udf::Functions;
 
@@ -30,6 +30,7 @@ impl Whole {
     /// A table reads pieces or other tables, so one of the two is empty.
     pub fn new(
         table: Arc<Table>,
+        need: Need,
         mut next: impl FnMut() -> Result<Option<Piece>> + Send,
         upstream: Vec<Whole>,
     ) -> Result<Whole> {
@@ -38,17 +39,8 @@ impl Whole {
             pieces.push(piece);
             Ok(())
         };
-        parallel::ordered(|()| next(), |(), piece| Loaded::new(piece), keep)?;
-        let program = Program::new(table);
-        let stack = stack_for(std::slice::from_ref(&program));
-        let need = stacker::maybe_grow(stack, stack, || Need::of(&program.table));
-        Ok(Whole { program, need, pieces, upstream })
-    }
-
-    /// Reads all of each source record, for a sink that shows it.
-    pub fn reading_everything(self) -> Whole {
-        let upstream = self.upstream.into_iter().map(Whole::reading_everything).collect();
-        Whole { need: WHOLE.clone(), upstream, ..self }
+        parallel::ordered(|()| next(), |(), piece| Loaded::new(piece, &need), keep)?;
+        Ok(Whole { program: Program::new(table), need, pieces, upstream })
     }
 
     /// The file that all its records come from, if there is just one.

@@ -1,11 +1,9 @@
 //! Values as JSON and as text.
 
-use std::io::Write;
-
 use bumpalo::Bump;
 use exl_data::Cell;
 use exl_data::json::write_text;
-use exl_model::period::{Frequency, Period};
+use exl_data::write::{write_date, write_timestamp};
 
 use super::value::Value;
 
@@ -18,8 +16,8 @@ pub fn write_json(value: Value<'_>, out: &mut Vec<u8>) {
         Value::Double(number) => out.extend_from_slice(zmij::Buffer::new().format_finite(number).as_bytes()),
         Value::Huge(written) => out.extend_from_slice(written.as_bytes()),
         Value::Text(text) => write_text(text, out),
-        Value::Date(days) => write_date(days, out),
-        Value::Timestamp(micros) => write_quoted(Cell::Timestamp(micros), out),
+        Value::Date(days) => write_quoted(out, |out| write_date(days, out)),
+        Value::Timestamp(micros) => write_quoted(out, |out| write_timestamp(micros, out)),
         Value::Array(elements) => write_list(b"[]", elements, out, |element, out| write_json(*element, out)),
         Value::Struct(fields) => write_list(b"{}", fields, out, |field, out| {
             write_text(field.key, out);
@@ -41,21 +39,11 @@ fn write_list<T>([open, close]: &[u8; 2], items: &[T], out: &mut Vec<u8>, write:
     out.push(*close);
 }
 
-/// As `Cell` writes it, without the cost of the formatting machinery.
-fn write_date(days: i64, out: &mut Vec<u8>) {
-    let (year @ 0..=9999, month, day) = Period::new(Frequency::Day, days).date() else {
-        return write_quoted(Cell::Date(days), out);
-    };
-    let mut text = *b"\"0000-00-00\"";
-    for (at, pair) in [(1, year / 100), (3, year % 100), (6, month), (9, day)] {
-        text[at] += pair as u8 / 10;
-        text[at + 1] += pair as u8 % 10;
-    }
-    out.extend_from_slice(&text);
-}
-
-fn write_quoted(cell: Cell<'_>, out: &mut Vec<u8>) {
-    write!(out, "\"{cell}\"").expect("a vector takes any bytes");
+#[inline(never)]
+fn write_quoted(out: &mut Vec<u8>, write: impl Fn(&mut Vec<u8>)) {
+    out.push(b'"');
+    write(out);
+    out.push(b'"');
 }
 
 pub fn json_text(value: Value<'_>) -> String {

@@ -68,6 +68,8 @@ pub struct Subquery {
     pub query: Query,
     /// The slots of enclosing queries that it reads.
     pub outer: Vec<Slot>,
+    /// If this is known. Nothing that its statement does can then change its rows.
+    pub reads_only_sources: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -20,11 +20,11 @@ pub fn in_tokens(tokens: &[Token]) -> Option<Diagnostic> {
     if is_any(first, &["create"]) {
         return Some(error(first.span(), "a declaration starts with TABLE, STREAM, AGGREGATE or FUNCTION alone"));
     }
-    if !is_any(first, &STATEMENT_KEYWORDS) && !is_any(first, &["values"]) {
+    if !is_any(first, &STATEMENT_KEYWORDS) && !is_any(first, &["values", "("]) {
         let error = starts_no_statement(first).with_near(names::nearest(first.text, STATEMENT_KEYWORDS));
         return Some(error.with_help(format!("one starts with {}", names::listed(STATEMENT_KEYWORDS, "or"))));
     }
-    let mut open = vec![];
+    let mut open = Vec::from_iter(Some(first).filter(|first| first.text == "("));
     for (token, previous) in tokens[1..].iter().zip(tokens) {
         match token.text {
             "(" | "[" if open.len() == limits::NESTING => return Some(too_deep(token.span())),

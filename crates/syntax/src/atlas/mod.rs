@@ -6,11 +6,12 @@ mod expressions;
 mod format;
 mod lower;
 mod queries;
+mod shift;
 mod structure;
 pub mod tokens;
 
 pub use format::format;
-pub use structure::parse;
+pub use structure::{parse, reparse};
 
 #[cfg(test)]
 mod tests;

@@ -9,12 +9,21 @@ use super::lower;
 use super::tokens::{self, is_any};
 use crate::errors::{closes_nothing, error, replace};
 use crate::lexer::{Kind, Token};
+use crate::reuse::{Shift, Unchanged};
 use crate::{comments, tree};
 
+/// Where an item ends depends on at most so many tokens after it.
+const LOOKAHEAD: usize = 3;
+
 pub fn parse(text: &str) -> File {
+    reparse(text, "", &File::default())
+}
+
+/// Gives what `parse` would, and takes from an earlier text's tree the top-level items that are unchanged.
+pub fn reparse(text: &str, earlier_text: &str, earlier: &File) -> File {
     let parser = tree::parser(tree_sitter_exl::ATLAS);
-    let code = tokens::code_tokens(text);
-    let mut cutter = Cutter { text, code: &code, at: 0, parser, errors: vec![] };
+    let (code, unchanged) = (tokens::code_tokens(text), Unchanged::between(earlier_text, text));
+    let mut cutter = Cutter { text, code: &code, at: 0, parser, errors: vec![], earlier, unchanged };
     let items = cutter.items(Level::File);
     cutter.errors.sort_by_key(|error| error.span);
     File { items, errors: cutter.errors }
@@ -33,6 +42,8 @@ struct Cutter<'a> {
     at: usize,
     parser: Parser,
     errors: Vec<Diagnostic>,
+    earlier: &'a File,
+    unchanged: Unchanged,
 }
 
 impl<'a> Cutter<'a> {
@@ -80,12 +91,38 @@ impl<'a> Cutter<'a> {
                 _ if self.starts_routine(first) && level != Level::File => break,
                 _ if self.starts_label(first) && level == Level::Block => break,
                 _ if self.starts_label(first) => self.block(),
+                _ if level == Level::File
+                    && let Some(kind) = self.reused() =>
+                {
+                    kind
+                }
                 _ => self.statement(level),
             };
             let (documentation, allowed) = self.comments_before(first);
             items.push(Item { kind, span: Span::new(token.start, self.end()), documentation, allowed });
         }
         items
+    }
+
+    /// Takes the earlier tree's item, if one that had no mistake starts here and the edit is clear of it.
+    fn reused(&mut self) -> Option<ItemKind> {
+        let (File { items, errors }, start) = (self.earlier, self.code[self.at].start);
+        let earlier_start = self.unchanged.earlier_start(self.code[self.at].span())?;
+        let item = &items[items.binary_search_by_key(&earlier_start, |item| item.span.start).ok()?];
+        let next_error = errors.get(errors.partition_point(|error| error.span.start < earlier_start));
+        if matches!(item.kind, ItemKind::Block(_)) || next_error.is_some_and(|error| error.span.start <= item.span.end)
+        {
+            return None;
+        }
+        let end = start + item.span.range().len();
+        let next = self.at + self.code[self.at..].iter().take_while(|token| token.start < end).count();
+        // With one more token, the last that counts cannot have been cut short.
+        let horizon = self.code.get(next + LOOKAHEAD).map_or(self.text.len() + 1, Token::end);
+        self.unchanged.earlier_start(Span::new(start, horizon))?;
+        let mut kind = item.kind.clone();
+        kind.shift(start as isize - earlier_start as isize);
+        self.at = next;
+        Some(kind)
     }
 
     /// The end of the last token that was taken.

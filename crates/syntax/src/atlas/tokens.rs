@@ -48,7 +48,9 @@ pub const STATEMENT_KEYWORDS: [&str; 8] =
     ["SELECT", "INSERT", "UPDATE", "DELETE", "TABLE", "STREAM", "AGGREGATE", "FUNCTION"];
 
 pub fn is_reserved(word: &str) -> bool {
-    RESERVED.iter().any(|reserved| reserved.eq_ignore_ascii_case(word))
+    let initial = word.as_bytes().first().map(u8::to_ascii_uppercase);
+    // The lexer asks about every word, and few pass the first test.
+    RESERVED.iter().any(|reserved| Some(reserved.as_bytes()[0]) == initial && reserved.eq_ignore_ascii_case(word))
 }
 
 /// Whether a token is one of these words, in any case.

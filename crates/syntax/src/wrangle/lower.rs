@@ -5,13 +5,21 @@ use exl_model::wrangle::{Literal, Operator, Traversal};
 use tree_sitter::{Node, Parser};
 
 use super::ast::*;
+use super::reuse::Earlier;
 use super::{errors, selector, tokens};
 use crate::errors::error;
 use crate::lexer::{self, Kind, Token};
+use crate::reuse::Unchanged;
 use crate::tree::{self, Excerpt, Lowered, field, parts};
 use crate::{comments, deeper, options};
 
 pub fn parse(text: &str) -> File {
+    reparse(text, "", &File::default())
+}
+
+/// Gives what `parse` would, and takes from an earlier text's tree the statements that are unchanged.
+pub fn reparse(text: &str, earlier_text: &str, earlier: &File) -> File {
+    let earlier = Earlier { file: earlier, unchanged: Unchanged::between(earlier_text, text) };
     let mut parser = tree::parser(tree_sitter_exl::WRANGLE);
     let code = tokens::code_tokens(text);
     let mut file = File::default();
@@ -21,8 +29,11 @@ pub fn parse(text: &str) -> File {
         let span = Span::new(tokens[0].start, tokens[tokens.len() - 1].end());
         let known_exprs = file.exprs.len();
         let source = Excerpt { text: &text[span.range()], start: span.start };
-        let mut lowering = Lowering { source, exprs: &mut file.exprs };
-        let kind = lowering.parse(&mut parser, tokens).unwrap_or_else(|error| {
+        let lowered = match earlier.statement(span, &mut file.exprs) {
+            Some(kind) => Ok(kind),
+            None => Lowering { source, exprs: &mut file.exprs }.parse(&mut parser, tokens),
+        };
+        let kind = lowered.unwrap_or_else(|error| {
             file.exprs.truncate(known_exprs);
             broken(tokens, error)
         });

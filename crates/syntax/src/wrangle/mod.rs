@@ -4,11 +4,12 @@ pub mod ast;
 mod errors;
 mod format;
 mod lower;
+mod reuse;
 mod selector;
 pub mod tokens;
 
 pub use format::format;
-pub use lower::parse;
+pub use lower::{parse, reparse};
 
 #[cfg(test)]
 mod tests;

@@ -93,8 +93,9 @@ fn run_on_files(
     }
     let Some(table) = script.shown(script.check(&sample))? else { return Ok(false) };
     let mut out = Output::open(output, sample.files.iter().chain([&script.path]))?;
-    let mut stream = Stream::new(source, files, Extent::Whole, &Progress::default());
-    pipeline(table).write_lines(|| stream.next_piece(), &mut out)?;
+    let pipeline = pipeline(table);
+    let mut stream = Stream::new(source, files, Extent::Whole, &Progress::default()).wanting(pipeline.wanted());
+    pipeline.write_lines(|| stream.next_piece(), &mut out)?;
     out.finish().map(|()| true)
 }
 

@@ -5,12 +5,11 @@ use exl_data::atlas::Values;
 use super::Groups;
 use super::call::State;
 use super::total::Total;
-use crate::atlas::batch::{Batch, column_of};
+use crate::atlas::batch::{BATCH_ROWS, Batch, column_of};
 use crate::atlas::value::Value;
 
 /// Fewer groups are quicker to give one by one.
 const FEWEST_GROUPS: usize = 64;
-const MOST_GROUPS: usize = 1 << 15;
 
 impl Groups<'_> {
     fn has_only_totals(&self) -> bool {
@@ -44,7 +43,7 @@ impl Groups<'_> {
 
     /// The keys and aggregates of some groups from `first` on. `None` leaves the rest to `finish`.
     pub fn results_from(&mut self, first: usize) -> Option<Batch<'static>> {
-        let groups = first..self.count.min(first + MOST_GROUPS);
+        let groups = first..self.count.min(first + BATCH_ROWS);
         if groups.len() < FEWEST_GROUPS || !self.has_only_totals() {
             return None;
         }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::atlas::store::Store;
 use exl_data::atlas::{Texts, Values};
 use exl_model::Name;
-use exl_model::atlas::Type;
+use exl_model::atlas::{Column, Type};
 
 use crate::atlas::keys::KeySet;
 use crate::atlas::value::Value;
@@ -20,6 +21,15 @@ pub fn column_of(cells: &[Value], ty: Type, is_lasting: bool) -> Values {
     let mut column = Gathered::new(ty);
     cells.iter().for_each(|cell| column.push(cell));
     column.finish(is_lasting)
+}
+
+/// Those of a store's columns that are used.
+pub fn columns_of(store: &Store, columns: &[Column], used: &[usize]) -> impl Iterator<Item = Values> {
+    used.iter().map(|column| {
+        let (mut gathered, mut cursor) = (Gathered::new(columns[*column].ty), store.all());
+        std::iter::from_fn(|| store.next(&mut cursor)).for_each(|row| gathered.push(&store.row(row)[*column]));
+        gathered.finish(true)
+    })
 }
 
 /// It has no branch, which data in no order would mispredict.

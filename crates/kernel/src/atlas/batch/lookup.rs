@@ -1,14 +1,17 @@
-//! A join with a source on equal keys.
+//! A join on equal keys.
+
+use std::borrow::Cow;
 
 use exl_data::atlas::Values;
 use exl_model::atlas::{self, Expr, Join, Op, Relation, Slot, TableId};
 use exl_model::condition::Comparison;
 
-use super::columns::{kept_rows, picked, rows_of};
+use super::columns::{columns_of, kept_rows, picked, rows_of};
 use super::{Batch, Evaluation, UNMATCHED};
 use crate::atlas::fault::Outcome;
 use crate::atlas::keys::KeySet;
 use crate::atlas::machine::{Frame, Machine};
+use crate::atlas::store::Store;
 use crate::atlas::value::Value;
 
 /// A batch that would grow past this goes row by row, which needs no room.
@@ -18,7 +21,8 @@ pub struct Lookup<'q> {
     join: &'q Join,
     /// What each row of a batch looks for.
     wanted: &'q [Expr],
-    table: usize,
+    /// The table, if it is one.
+    source: Option<usize>,
     keys: KeySet,
     /// Where the rows of each key start, then those for a key that is absent, and then the end.
     starts: Vec<u32>,
@@ -30,10 +34,14 @@ pub struct Lookup<'q> {
 }
 
 impl<'q> Lookup<'q> {
-    pub fn new(machine: &mut Machine<'_>, join: &'q Join) -> Outcome<Option<Lookup<'q>>> {
-        let Join { relation: Relation::Table { table: TableId::Global(table), .. }, scan, .. } = join else {
-            return Ok(None);
-        };
+    /// `kept` is for the rows of a subquery.
+    pub fn new(
+        machine: &mut Machine<'_>,
+        frame: &mut Frame,
+        join: &'q Join,
+        kept: &mut Option<Store>,
+    ) -> Outcome<Option<Lookup<'q>>> {
+        let scan = &join.scan;
         let Some(atlas::Lookup::Equal { columns: key, values: wanted }) = &scan.lookup else { return Ok(None) };
         let is_key_equality = |condition: &Expr| {
             let equates = |(column, value): (&usize, &Expr)| {
@@ -43,22 +51,42 @@ impl<'q> Lookup<'q> {
             condition.op == Op::Compare(Comparison::Equal) && key.iter().zip(wanted).any(equates)
         };
         let others = Vec::from_iter(scan.filters.iter().filter(|condition| !is_key_equality(condition)));
-        // Any other table may change while the query runs.
-        if machine.program.tables[*table].source.is_none() || join.is_outer && !others.is_empty() {
+        if join.is_outer && !others.is_empty() {
             return Ok(None);
         }
-        let held = machine.hold_columns(*table)?;
-        let key = Vec::from_iter(key.iter().map(|column| held.column(*column)));
-        let (keys, mut starts, mut numbers) = by_key(&key, held.len);
-        let mut columns = Vec::from_iter(
-            scan.used.iter().map(|column| (scan.first + column, rows_of(held.column(*column), &numbers))),
-        );
+        let (source, len, own): (_, _, Vec<Cow<Values>>) = match &join.relation {
+            Relation::Table { table: TableId::Global(table), .. }
+                if machine.program.tables[*table].source.is_some() =>
+            {
+                let held = &*machine.hold_columns(*table)?;
+                (Some(*table), held.len, scan.used.iter().map(|column| Cow::Borrowed(held.column(*column))).collect())
+            }
+            // Otherwise the table may change while the query runs.
+            Relation::Table { table: TableId::Global(table), .. } if frame.is_stable => {
+                let store = &machine.tables[*table];
+                (
+                    None,
+                    store.len(),
+                    columns_of(store, &machine.program.tables[*table].columns, &scan.used).map(Cow::Owned).collect(),
+                )
+            }
+            Relation::Query(query) => {
+                let store = machine.kept_rows(frame, query, kept)?;
+                (None, store.len(), columns_of(store, &query.columns, &scan.used).map(Cow::Owned).collect())
+            }
+            Relation::Table { .. } | Relation::Function { .. } => return Ok(None),
+        };
+        let key = Vec::from_iter(key.iter().map(|column| &*own[scan.used.partition_point(|used| used < column)]));
+        let (keys, mut starts, mut numbers) = by_key(&key, len);
+        let sorted =
+            scan.used.iter().zip(&own).map(|(column, values)| (scan.first + column, rows_of(values, &numbers)));
+        let mut columns = Vec::from_iter(sorted);
         if join.is_outer {
             numbers.push(UNMATCHED);
             columns.iter_mut().for_each(|(_, values)| push_null(values));
         }
         starts.push(numbers.len() as u32);
-        Ok(Some(Lookup { join, wanted, table: *table, keys, starts, numbers, columns, others }))
+        Ok(Some(Lookup { join, wanted, source, keys, starts, numbers, columns, others }))
     }
 
     pub fn join(&mut self, machine: &mut Machine<'_>, frame: &mut Frame, batch: &mut Batch<'_>) -> Option<()> {
@@ -90,7 +118,9 @@ impl<'q> Lookup<'q> {
             matches
         };
         self.columns.iter().for_each(|(slot, values)| batch.add(*slot, rows_of(values, &matches)));
-        batch.origin.matches = Some((self.table, picked(&self.numbers, &matches).into()));
+        if let Some(table) = self.source {
+            batch.origin.matches = Some((table, picked(&self.numbers, &matches).into()));
+        }
         batch.filter(machine, frame, self.others.iter().copied().chain(&self.join.after))
     }
 }

@@ -9,16 +9,19 @@ mod operators;
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use exl_data::atlas::{Places, Tuples, Values};
-use exl_model::atlas::{Expr, Op, Slot};
+use exl_data::atlas::{Places, Texts, Tuples, Values};
+use exl_model::atlas::{Expr, Op, Scan, Slot};
 
-pub use self::columns::{Gathered, column_of, rows_of};
+pub use self::columns::{Gathered, column_of, columns_of, rows_of};
 use self::columns::{kept_rows, picked};
 pub use self::evaluation::Evaluation;
 pub use self::lookup::Lookup;
 use super::fault::{Outcome, Stop};
 use super::machine::{Frame, Machine, Sink};
 use super::value::Value;
+
+/// How many rows a batch has, where the reader does not decide.
+pub const BATCH_ROWS: usize = 1 << 14;
 
 pub struct Batch<'t> {
     pub len: usize,
@@ -30,6 +33,8 @@ pub struct Batch<'t> {
 /// Where the rows were read, for messages.
 #[derive(Clone, Default)]
 struct Origin<'t> {
+    /// Whether they come from a table that the query goes through once in the whole run.
+    is_sole_pass: bool,
     places: Option<&'t Places>,
     /// Each row's position among the tuples, once some are left out or repeated.
     rows: Option<Rc<Vec<u32>>>,
@@ -44,7 +49,7 @@ impl<'t> Batch<'t> {
     /// The tuples, as the table whose first slot is `first`.
     pub fn new(tuples: &'t Tuples, first: Slot) -> Batch<'t> {
         let columns = tuples.columns.iter().map(|(column, values)| (first + column, Cow::Borrowed(values)));
-        let origin = Origin { places: Some(&tuples.places), ..Origin::default() };
+        let origin = Origin { is_sole_pass: true, places: Some(&tuples.places), ..Origin::default() };
         Batch { len: tuples.len, columns: columns.collect(), computed: vec![], origin }
     }
 
@@ -52,6 +57,13 @@ impl<'t> Batch<'t> {
     pub fn of_columns(columns: impl Iterator<Item = Values>, len: usize, first: Slot) -> Batch<'t> {
         let columns = (first..).zip(columns.map(Cow::Owned)).collect();
         Batch { len, columns, computed: vec![], origin: Origin::default() }
+    }
+
+    /// Some rows of a whole table's used columns.
+    pub fn of_table(columns: &[Values], scan: &Scan, rows: &[u32]) -> Batch<'t> {
+        let slots = scan.used.iter().map(|column| scan.first + column);
+        let columns = slots.zip(columns.iter().map(|values| Cow::Owned(rows_of(values, rows)))).collect();
+        Batch { len: rows.len(), columns, computed: vec![], origin: Origin { is_sole_pass: true, ..Origin::default() } }
     }
 
     /// The same rows, in a batch that can be changed and given up.
@@ -63,8 +75,17 @@ impl<'t> Batch<'t> {
         Batch { len: self.len, columns, computed: vec![], origin: self.origin.clone() }
     }
 
-    pub fn is_from_source(&self) -> bool {
-        self.origin.places.is_some()
+    /// The same rows in the slots from `first` on, beside those of other sources, whose codes mean other texts.
+    pub fn among_others(&self, first: Slot) -> Batch<'_> {
+        let columns = self.columns.iter().map(|(_, values)| match &**values {
+            Values::Text(texts) => Cow::Owned(Values::Text(Texts { is_lasting: false, ..texts.clone() })),
+            numbers => Cow::Borrowed(numbers),
+        });
+        self.with_columns((first..).zip(columns).collect())
+    }
+
+    pub fn is_sole_pass(&self) -> bool {
+        self.origin.is_sole_pass
     }
 
     /// In the order in which they were added.
@@ -91,7 +112,7 @@ impl<'t> Batch<'t> {
     /// Adds where a row, and its match in the last table, were read.
     #[cold]
     pub fn locate(&self, stop: Stop, machine: &Machine<'_>, row: usize) -> Stop {
-        let Origin { places, rows, matches } = &self.origin;
+        let Origin { places, rows, matches, .. } = &self.origin;
         let matched = matches.as_ref().filter(|(_, matches)| matches[row] != UNMATCHED);
         let matched =
             matched.and_then(|(table, matches)| Some(machine.held[*table].as_ref()?.place(matches[row] as usize)));

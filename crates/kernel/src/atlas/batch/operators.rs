@@ -41,6 +41,10 @@ impl<'b> Evaluation<'b, '_, '_> {
             }
             (Op::Case, operands, Type::Int) => Values::Whole(self.case(operands, Self::wholes)?, vec![]),
             (Op::Case, operands, Type::Real) => Values::Real(self.case(operands, Self::reals)?),
+            (Op::Subquery(_) | Op::InColumn(..) | Op::Compare(_) | Op::IsNull, ..) => {
+                let whole = |truth: Truth| if truth == UNKNOWN { Values::NULL } else { (truth == TRUE).into() };
+                Values::Whole(self.test(expr)?.into_iter().map(whole).collect(), vec![])
+            }
             (Op::Case, operands, Type::Text) => self.label_case(operands)?,
             (Op::Function(Function::Coalesce), operands, Type::Int) => {
                 Values::Whole(self.coalesce(operands, Self::wholes, |whole| whole == Values::NULL)?, vec![])

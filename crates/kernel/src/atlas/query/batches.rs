@@ -1,10 +1,12 @@
 //! Feeding a `SELECT` with batches: by columns as far as its clauses allow, and from there row by row.
 
 use super::{Run, emit};
-use crate::atlas::batch::{Batch, Evaluation, Lookup};
+use crate::atlas::batch::{BATCH_ROWS, Batch, Evaluation, Lookup, columns_of};
 use crate::atlas::fault::Outcome;
 use crate::atlas::machine::{Frame, Machine, deeper};
 use crate::atlas::taker::Taker;
+
+const FEWEST_STORED: usize = 1000;
 
 impl<'q> Run<'q> {
     /// Takes rows of the first table.
@@ -31,6 +33,26 @@ impl<'q> Run<'q> {
         batch.give_rows(machine, frame, &mut |machine, frame| self.feed(machine, frame, taker))
     }
 
+    /// Whether its first table, which is this one and is read once, is worth turning into columns.
+    pub(super) fn takes_stored(&self, machine: &Machine<'_>, frame: &Frame, table: usize) -> bool {
+        let is_scanned = self.select.from[0].scan.lookup.is_none() && machine.program.tables[table].source.is_none();
+        is_scanned && frame.is_stable && machine.tables[table].len() >= FEWEST_STORED
+    }
+
+    pub(super) fn feed_stored(
+        &mut self,
+        machine: &mut Machine<'_>,
+        frame: &mut Frame,
+        table: usize,
+        taker: &mut dyn Taker,
+    ) -> Outcome {
+        let (scan, store) = (&self.select.from[0].scan, &machine.tables[table]);
+        let columns = Vec::from_iter(columns_of(store, &machine.program.tables[table].columns, &scan.used));
+        let rows = Vec::from_iter(0..store.len() as u32);
+        rows.chunks(BATCH_ROWS)
+            .try_for_each(|rows| self.feed_batch(machine, frame, &Batch::of_table(&columns, scan, rows), taker))
+    }
+
     /// The rows that `FROM` and `WHERE` make of these, if they can be found by columns.
     fn joined<'t>(
         &mut self,
@@ -46,8 +68,12 @@ impl<'q> Run<'q> {
                 break;
             }
             if position == self.lookups.len() {
-                // Only a query that streams a source runs once, and so repays the making of a lookup.
-                self.lookups.push(if batch.is_from_source() { Lookup::new(machine, join)? } else { None });
+                // A query that runs again and again would not repay the making of a lookup.
+                self.lookups.push(if batch.is_sole_pass() {
+                    Lookup::new(machine, frame, join, &mut self.kept[position])?
+                } else {
+                    None
+                });
             }
             if self.lookups[position].as_mut().and_then(|lookup| lookup.join(machine, frame, &mut batch)).is_none() {
                 return Ok(None);

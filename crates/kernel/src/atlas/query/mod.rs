@@ -1,6 +1,7 @@
 //! Queries. A `SELECT` is fed the rows of its first table, so that several can share one stream.
 
 mod batches;
+mod compound;
 
 use exl_model::atlas::{Body, Expr, Query, Relation, Select, SetOperator, Slot, TableId};
 
@@ -8,7 +9,6 @@ pub use self::batches::Outer;
 use super::aggregates::{Clocks, Groups};
 use super::batch::{Batch, Lookup};
 use super::fault::{Outcome, caught};
-use super::keys::KeySet;
 use super::machine::{Frame, Machine, Sink, deeper};
 use super::store::Store;
 use super::tail::Tail;
@@ -51,6 +51,9 @@ impl Machine<'_> {
                 rows.iter()
                     .try_for_each(|row| machine.fill(frame, query.first, row).and_then(|()| sink(machine, frame)))
             }),
+            Body::Compound(arms) if arms.iter().all(|(operator, _)| *operator == SetOperator::UnionAll) => {
+                self.union_all(frame, query, arms, taker)
+            }
             Body::Compound(arms) => self.with_tail(frame, query, taker, |machine, frame, sink| {
                 deeper(|| machine.compound(frame, query.first, arms, sink))
             }),
@@ -77,38 +80,6 @@ impl Machine<'_> {
     fn fill(&mut self, frame: &mut Frame, first: Slot, values: &[Expr]) -> Outcome {
         for (slot, value) in (first..).zip(values) {
             frame.slots[slot] = self.value(frame, value)?;
-        }
-        Ok(())
-    }
-
-    /// Each row of a `UNION` is tested against the `INTERSECT`s and `EXCEPT`s after it, and given at once.
-    fn compound(&mut self, frame: &mut Frame, first: Slot, arms: &[(SetOperator, Query)], sink: Sink<'_>) -> Outcome {
-        let mut tests = vec![];
-        for (position, (operator, query)) in arms.iter().enumerate() {
-            if matches!(operator, SetOperator::Intersect | SetOperator::Except) {
-                tests.push((position, self.distinct_rows(frame, query)?, *operator == SetOperator::Intersect));
-            }
-        }
-        let last_distinct = arms.iter().rposition(|(operator, _)| *operator != SetOperator::UnionAll);
-        let mut seen = KeySet::default();
-        let unions = arms
-            .iter()
-            .enumerate()
-            .filter(|(_, (operator, _))| matches!(operator, SetOperator::Union | SetOperator::UnionAll));
-        for (position, (_, query)) in unions {
-            self.query(frame, query, |machine, frame| {
-                let row = &frame.slots[query.slots()];
-                let passes = tests
-                    .iter()
-                    .all(|(later, rows, is_wanted)| *later < position || rows.find(row).is_some() == *is_wanted);
-                if !passes || Some(position) <= last_distinct && !seen.insert(row).1 {
-                    return Ok(());
-                }
-                for (to, from) in (first..).zip(query.slots()) {
-                    frame.slots[to] = frame.slots[from].clone();
-                }
-                deeper(|| sink(machine, frame))
-            })?;
         }
         Ok(())
     }
@@ -151,6 +122,11 @@ impl<'q> Run<'q> {
                     machine.stream(*table, |machine, tuples| {
                         self.feed_batch(machine, frame, &Batch::new(&tuples, join.scan.first), taker)
                     })
+                }
+                Relation::Table { table: TableId::Global(table), is_read_once }
+                    if (*is_read_once || is_sole_run) && self.takes_stored(machine, frame, *table) =>
+                {
+                    self.feed_stored(machine, frame, *table, taker)
                 }
                 Relation::Query(inner) => {
                     frame.sole_run = is_sole_run.then_some(inner.first);
