@@ -133,7 +133,7 @@ pub fn function(function: Function, arguments: &[Value]) -> Outcome<Value> {
             Text(characters(text, *start, start.saturating_add(*length)))
         }
         (Function::Concatenate, [Text(left), Text(right)]) => Text([left.as_str(), right].into_iter().collect()),
-        (Function::Like, [Text(text), Text(pattern)]) => Int(is_like(text, pattern).into()),
+        (Function::Like, [Text(text), Text(pattern)]) => Int(like(pattern)(text).into()),
         _ => Value::Null,
     })
 }
@@ -143,17 +143,21 @@ fn characters(text: &str, start: i64, end: i64) -> Name {
     (1..end).zip(text.chars()).filter(|(position, _)| *position >= start).map(|(_, character)| character).collect()
 }
 
+/// The test for a pattern of `LIKE`.
+pub fn like(pattern: &str) -> impl Fn(&str) -> bool {
+    let middle = pattern.trim_matches('%');
+    let open_ends = (!middle.contains(['%', '_'])).then(|| (pattern.starts_with('%'), pattern.ends_with('%')));
+    move |text| match open_ends {
+        Some((true, true)) => text.contains(middle),
+        Some((true, false)) => text.ends_with(middle),
+        Some((false, true)) => text.starts_with(middle),
+        Some((false, false)) => text == middle,
+        None => is_like(text, pattern),
+    }
+}
+
 /// Only the latest `%` is ever tried again, so no pattern takes more than quadratic time.
 fn is_like(text: &str, pattern: &str) -> bool {
-    let middle = pattern.trim_matches('%');
-    if !middle.bytes().any(|byte| matches!(byte, b'%' | b'_')) {
-        return match (pattern.starts_with('%'), pattern.ends_with('%')) {
-            (true, true) => text.contains(middle),
-            (true, false) => text.ends_with(middle),
-            (false, true) => text.starts_with(middle),
-            (false, false) => text == middle,
-        };
-    }
     let (mut text, mut pattern) = (text.chars(), pattern.chars());
     let mut retry = None;
     loop {

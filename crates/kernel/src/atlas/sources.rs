@@ -109,8 +109,8 @@ impl Machine<'_> {
 
     fn store_rows(&mut self, table: usize) -> Outcome {
         let mut cells = vec![Value::Null; self.program.tables[table].columns.len()];
-        let mut store = Store::new(cells.len());
         let held = self.hold_columns(table)?;
+        let mut store = Store::with_capacity(cells.len(), held.len);
         for row in 0..held.len {
             held.columns.iter().for_each(|(column, values)| cells[*column] = Value::at(values, row));
             store.insert(cells.iter_mut().map(std::mem::take));

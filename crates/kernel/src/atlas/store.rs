@@ -68,6 +68,10 @@ impl Store {
         Store { width, ..Store::default() }
     }
 
+    pub fn with_capacity(width: usize, rows: usize) -> Store {
+        Store { cells: Vec::with_capacity(width * rows), is_deleted: Vec::with_capacity(rows), ..Store::new(width) }
+    }
+
     pub fn len(&self) -> usize {
         self.is_deleted.len() - self.deleted
     }

@@ -17,7 +17,8 @@ const SALES: &str = "
 TABLE sales(id Int, shop Text, items Int, amount Real) SOURCE 'receipts.csv';
 TABLE shops(shop Text, region Text) SOURCE 'shops.csv';
 TABLE tags(shop Text, tag Text) SOURCE 'tags.csv';
-TABLE refunds(id Int, reason Text) SOURCE 'refunds.csv';";
+TABLE refunds(id Int, reason Text) SOURCE 'refunds.csv';
+TABLE visits(customer Text, amount Real) SOURCE 'customers.csv';";
 
 const QUERIES: &[Query] = &[
     Query {
@@ -128,6 +129,30 @@ const QUERIES: &[Query] = &[
         sql: None,
         polars: "sales.join(refunds, on='id').group_by('reason').agg(total=c.amount.sum())",
     },
+    Query {
+        name: "exists",
+        atlas: "SELECT count(*) AS n FROM sales WHERE EXISTS (SELECT * FROM refunds WHERE refunds.id = sales.id)",
+        sql: None,
+        polars: "sales.join(refunds, on='id', how='semi').select(pl.len())",
+    },
+    Query {
+        name: "correlated",
+        atlas: "SELECT count(*) AS n FROM sales s WHERE amount > (SELECT avg(amount) FROM sales t WHERE t.shop = s.shop)",
+        sql: None,
+        polars: "sales.filter(c.amount > c.amount.mean().over('shop')).select(pl.len())",
+    },
+    Query {
+        name: "many-texts",
+        atlas: "SELECT customer, sum(amount) AS total FROM visits GROUP BY customer",
+        sql: None,
+        polars: "visits.group_by('customer').agg(total=c.amount.sum())",
+    },
+    Query {
+        name: "like",
+        atlas: "SELECT count(*) AS n FROM visits WHERE customer LIKE '%77%'",
+        sql: None,
+        polars: "visits.filter(c.customer.str.contains('77')).select(pl.len())",
+    },
 ];
 
 pub fn run(bench: &mut Bench) {
@@ -157,7 +182,17 @@ fn plain_query(case: &mut Case, query: &Query) -> Result<()> {
         rng.shuffle(&mut ids);
         ids.iter().try_for_each(|id| Ok(writeln!(out, "{id},reason-{}", rng.u32(..12))?))
     })?;
+    case.data("customers.csv", |out, rng| {
+        writeln!(out, "customer,amount")?;
+        (0..rows).try_for_each(|_| Ok(writeln!(out, "customer-{},{}.5", rng.usize(..=rows / 6), rng.u32(..500))?))
+    })?;
     let ours = ours(case, &format!("{SALES} {}", query.atlas))?.stdout("exl.csv").result("exl.csv");
-    let tables = [("sales", "receipts.csv"), ("shops", "shops.csv"), ("tags", "tags.csv"), ("refunds", "refunds.csv")];
+    let tables = [
+        ("sales", "receipts.csv"),
+        ("shops", "shops.csv"),
+        ("tags", "tags.csv"),
+        ("refunds", "refunds.csv"),
+        ("visits", "customers.csv"),
+    ];
     case.race(ours, general_engines(&tables, query.sql.unwrap_or(query.atlas), query.polars)).map(drop)
 }

@@ -8,7 +8,7 @@ use exl_model::atlas::{Arithmetic, Expr, Function, Op, Type};
 use exl_model::condition::Comparison;
 
 use super::evaluation::{Evaluation, Reads};
-use crate::atlas::scalars::{real_arithmetic, whole_arithmetic};
+use crate::atlas::scalars::{like, real_arithmetic, whole_arithmetic};
 use crate::atlas::value::Value;
 
 /// False is 0. In this order, `AND` is the least of its operands and `OR` the greatest.
@@ -149,6 +149,12 @@ impl<'b> Evaluation<'b, '_, '_> {
             (Op::Compare(comparison), [left, right]) => {
                 let (left, right) = (self.column(left)?, self.column(right)?);
                 self.compare(*comparison, &left, &right)
+            }
+            (Op::Function(Function::Like), [operand, Expr { op: Op::Text(pattern), .. }]) => {
+                let (Values::Text(texts), is_like) = (&*self.column(operand)?, like(pattern)) else { return None };
+                (0..self.batch.len)
+                    .map(|row| texts.at(row).map_or(UNKNOWN, |text| truth(true, is_like(text))))
+                    .collect()
             }
             (Op::Subquery(_) | Op::InColumn(..), [operand]) => self.is_among(condition, operand)?,
             _ => return None,

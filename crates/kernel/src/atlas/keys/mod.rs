@@ -3,6 +3,7 @@
 mod dense;
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use exl_data::atlas::Values;
 use hashbrown::HashTable;
@@ -29,10 +30,27 @@ const UNKNOWN: u32 = u32::MAX;
 /// The numbers of so many codes are worth noting for one batch.
 const FEW_LABELS: usize = 32;
 
+/// About so many keys stay in the cache by themselves, and so many more are fetched at once.
+const CACHED_KEYS: usize = 1 << 16;
+const BLOCK_ROWS: usize = 512;
+
 #[inline(always)]
 pub fn hash<'v>(key: impl IntoIterator<Item = &'v Value>) -> u64 {
     let mut hasher = FxHasher::default();
     key.into_iter().for_each(|value| value.hash(&mut hasher));
+    hasher.finish()
+}
+
+/// As `hash`, with no copy of a text.
+#[inline(always)]
+fn hash_row(columns: &[&Values], row: usize) -> u64 {
+    let mut hasher = FxHasher::default();
+    for column in columns {
+        match column {
+            Values::Text(texts) if let Some(text) = texts.at(row) => hasher.write(text.as_bytes()),
+            _ => Value::at(column, row).hash(&mut hasher),
+        }
+    }
     hasher.finish()
 }
 
@@ -77,19 +95,12 @@ impl KeySet {
         if let [numbers @ (Values::Whole(..) | Values::Real(_))] = columns {
             return self.find(&[Value::at(numbers, row)]).map(|number| number as u32);
         }
-        let mut hasher = FxHasher::default();
-        for column in columns {
-            match column {
-                Values::Text(texts) if let Some(text) = texts.at(row) => hasher.write(text.as_bytes()),
-                _ => Value::at(column, row).hash(&mut hasher),
-            }
-        }
         let is_equal = |(column, cell): (&&Values, &Value)| match (column, cell) {
             (Values::Text(texts), Value::Text(text)) => texts.at(row) == Some(text),
             _ => Value::at(column, row) == *cell,
         };
         self.hashed
-            .find(hasher.finish(), |number| columns.iter().zip(self.key(*number as usize)).all(is_equal))
+            .find(hash_row(columns, row), |number| columns.iter().zip(self.key(*number as usize)).all(is_equal))
             .copied()
     }
 
@@ -151,14 +162,29 @@ impl KeySet {
             self.dense.widen(&self.cells, wholes);
         }
         let (mut numbers, mut key) = (vec![0; count], vec![]);
-        let mut row = self.find_all(columns, 0, &mut numbers);
-        while row < count {
-            key.clear();
-            key.extend(columns.iter().map(|column| Value::at(column, row)));
-            numbers[row] = self.add(&key) as u32;
-            row += 1 + self.find_all(columns, row + 1, &mut numbers[row + 1..]);
+        for start in (0..count).step_by(BLOCK_ROWS) {
+            let end = count.min(start + BLOCK_ROWS);
+            self.fetch(columns, start..end);
+            let mut row = start + self.find_all(columns, start, &mut numbers[start..end]);
+            while row < end {
+                key.clear();
+                key.extend(columns.iter().map(|column| Value::at(column, row)));
+                numbers[row] = self.add(&key) as u32;
+                row += 1 + self.find_all(columns, row + 1, &mut numbers[row + 1..end]);
+            }
         }
         numbers
+    }
+
+    /// Brings the likely keys of these rows into the cache. A search waits for memory three times in turn, whereas the
+    /// reads of these short loops overlap.
+    fn fetch(&self, columns: &[&Values], rows: Range<usize>) {
+        if self.hashed.len() > CACHED_KEYS {
+            let hashes = Vec::from_iter(rows.map(|row| hash_row(columns, row)));
+            let likely =
+                Vec::from_iter(hashes.iter().map(|hash| self.hashed.find(*hash, |_| true).copied().unwrap_or(0)));
+            std::hint::black_box(likely.iter().filter(|number| self.key(**number as usize)[0].is_null()).count());
+        }
     }
 
     /// Inserts the rows, and tells of each whether it is new. See `find_all`.
