@@ -44,6 +44,9 @@ fn of_sources() {
     has_limit(100, "run", "there is no column", |n| {
         [cube(r#"(k: text) -> v from "x.csv""#), ("x.csv", "Title\n".repeat(n - 1) + "k,v\na,1\n")]
     });
+    has_limit(1_000_000, "run", "more than 1,000,000 columns", |n| {
+        [cube(r#"(k: text) -> v from "x.csv""#), ("x.csv", format!("k,v{}\na,1\n", ",".repeat(n - 2)))]
+    });
     has_limit(10_000, "run", "more than 10000 different fields", |n| {
         let record = format!("{{{}}}", listed(n, |field| format!(r#""f{field}":1"#)));
         [cube(r#"(f0: int) -> f1 from "x.json""#), ("x.json", record)]
@@ -80,14 +83,15 @@ fn of_atlas() {
     });
 }
 
+fn sum(operands: &[&str]) -> String {
+    let argument = |at: usize| format!("[ :hasArgumentPosition {at}; :hasArgumentValue {} ]", operands[at]);
+    format!("[ :hasFunction :plus; :hasArgument {} ]", listed(operands.len(), argument))
+}
+
 #[test]
 fn of_formulas() {
-    let sum = |operands: &[&str]| {
-        let argument = |at: usize| format!("[ hasArgumentPosition {at}; hasArgumentValue {} ]", operands[at]);
-        format!("[ hasFunction :plus; hasArgument {} ]", listed(operands.len(), argument))
-    };
     let lake = |formula: String| {
-        let graph = format!(":A a :Indicator . :B a :Indicator; hasFormula {formula} .").replace(" has", " :has");
+        let graph = format!(":A a :Indicator . :B a :Indicator; :hasFormula {formula} .");
         [
             ("exl.toml", "[lake]\nknowledge = [\"k.ttl\"]".to_owned()),
             ("k.ttl", format!("@prefix : <http://w3id.org/kpionto/> .\n{graph}")),
@@ -96,4 +100,26 @@ fn of_formulas() {
     };
     has_limit(1000, "lake index", "1000 operands", |n| lake(sum(&vec![":A"; n])));
     has_limit(32, "lake index", "32 levels", |n| lake((0..n).fold(":A".into(), |inner, _| sum(&[&inner, "1"]))));
+}
+
+/// Each part can be found or computed, so `n` parts make 2ⁿ formulas.
+#[test]
+fn a_query_says_when_it_leaves_formulas_untried() {
+    let is_cut_short = |parts: usize| {
+        let names = Vec::from_iter((0..parts).map(|part| format!(":A{part}")));
+        let mut graph =
+            format!(":T a :Indicator; :hasFormula {} .", sum(&Vec::from_iter(names.iter().map(String::as_str))));
+        let project = Sandbox::new(&[("exl.toml", "[lake]\nknowledge = [\"k.ttl\"]")]);
+        for part in 0..parts {
+            graph += &format!(
+                ":B{part} a :Indicator . :A{part} a :Indicator; :hasFormula {} .",
+                sum(&[&format!(":B{part}"), "1"])
+            );
+            project.write(&format!("lake/{part}.csv"), format!("year,A{part},B{part}\n2020,2,1\n"));
+        }
+        project.write("k.ttl", format!("@prefix : <http://w3id.org/kpionto/> .\n{graph}"));
+        let output = project.succeeds(&["lake", "query", "T", "--by", "Time.Year"]);
+        (output.stdout + &output.stderr).contains("too many ways to try them all")
+    };
+    assert_eq!([9, 10].map(is_cut_short), [false, true]);
 }

@@ -167,3 +167,15 @@ fn several_suppliers_feed_one_table_if_they_agree() {
     sandbox.write("south.wrangle", "from all");
     assert_says(&sandbox.fails(&["wrangle", "all.wrangle"]).stderr, "all → south → all");
 }
+
+#[test]
+fn a_row_must_reach_the_columns_in_use() {
+    let table = "id,price,note,\n1,2.5,a\n2,3\n";
+    let project =
+        |program: &str| Sandbox::new(&[("t.wrangle", &format!("from \"in.csv\" {program}")), ("in.csv", table)]);
+    let prices = project(r#""price" << t"price""#).succeeds(&["wrangle", "t.wrangle"]).stdout;
+    assert_eq!(prices, "{\"price\":2.5}\n{\"price\":3.0}\n");
+    for program in [r#""note" << t"note""#, ""] {
+        assert_says(&project(program).fails(&["wrangle", "t.wrangle"]).stderr, "in.csv, line 3: the row has 2 cells");
+    }
+}

@@ -99,13 +99,21 @@ pub fn run(bench: &mut Bench) {
         case.race(ours, peers.map(|peer| peer.goal(2.0))).map(drop)
     });
     bench.case("wrangle/csv", |case| {
-        let count = case.scaled(2_000_000);
-        case.data("visits.csv", |out, rng| {
-            writeln!(out, "id,city,seconds,price")?;
-            lines(out, rng, count, visit)
-        })?;
+        visits(case)?;
         let ours = ours(case, VISITS, "visits.csv")?;
         let peers = [duckdb(VISITS_SQL), polars(VISITS_POLARS), datafusion("visits.csv", VISITS_DATAFUSION)];
+        case.race(ours, peers.map(|peer| peer.goal(2.0))).map(drop)
+    });
+    bench.case("wrangle/parquet", |case| {
+        visits(case)?;
+        case.prepare(&Contender::duckdb("COPY (FROM 'visits.csv') TO 'visits.parquet'"))?;
+        let ours = ours(case, VISITS, "visits.parquet")?;
+        let of_parquet = |query: &str| query.replace("csv", "parquet");
+        let peers = [
+            duckdb(&of_parquet(VISITS_SQL)),
+            polars(&of_parquet(VISITS_POLARS)),
+            datafusion("visits.parquet", VISITS_DATAFUSION),
+        ];
         case.race(ours, peers.map(|peer| peer.goal(2.0))).map(drop)
     });
     bench.case("wrangle/memory", |case| {
@@ -119,6 +127,13 @@ pub fn run(bench: &mut Bench) {
         case.figure("memory at ten times the input", figure, "within a quarter", Some(peaks[1] <= 1.25 * peaks[0]));
         Ok(())
     });
+}
+
+fn visits(case: &Case) -> Result<()> {
+    case.data("visits.csv", |out, rng| {
+        writeln!(out, "id,city,seconds,price")?;
+        lines(out, rng, case.scaled(2_000_000), visit)
+    })
 }
 
 fn ours(case: &Case, program: &str, input: &str) -> Result<Contender> {
@@ -136,9 +151,9 @@ fn polars(frame: &str) -> Contender {
 
 /// The file is the table `t`.
 fn datafusion(file: &str, query: &str) -> Contender {
-    let register = match file.ends_with(".csv") {
-        true => format!("register_csv('t', '{file}')"),
-        false => format!("register_json('t', '{file}', file_extension='.jsonl')"),
+    let register = match file.rsplit_once('.') {
+        Some((_, format @ ("csv" | "parquet"))) => format!("register_{format}('t', '{file}')"),
+        _ => format!("register_json('t', '{file}', file_extension='.jsonl')"),
     };
     let script = format!("ctx.{register}\nctx.sql({query:?}).write_json('datafusion.jsonl')");
     Contender::datafusion(&script).result("datafusion.jsonl")

@@ -11,6 +11,9 @@ use crate::{Cell, Error, Result, Rows};
 /// In the order in which they win a tie: a comma is the likeliest to be there for another reason.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 
+/// A sample's cells take far more room than their text, so it keeps only enough of a row to show that it has too many.
+pub const MOST_COLUMNS: usize = 1_000_000;
+
 /// The first rows of a text, split by one delimiter.
 pub struct Sample {
     pub delimiter: u8,
@@ -36,7 +39,7 @@ impl Sample {
             let span = index.span(cells.start).start..index.span(cells.end - 1).end + 1;
             line += memchr::memchr_iter(newline, &bytes[counted..span.start]).count() as u64;
             counted = span.start;
-            cells.clone().for_each(|cell| rows.push(Cell::Text(index.text(&masked, cell))));
+            cells.clone().take(MOST_COLUMNS + 1).for_each(|cell| rows.push(Cell::Text(index.text(&masked, cell))));
             rows.end_row(line);
             spans.push(span);
         }

@@ -6,6 +6,7 @@ mod lines;
 
 use std::ops::Range;
 
+use exl_model::report::grouped;
 use exl_model::source::{Header, ReadOptions, SourcePart};
 
 use self::dialect::Sample;
@@ -87,7 +88,14 @@ pub fn open(
             span.end + if text.get(span.end - 1 + rest_of_line_end) == Some(&b'\n') { rest_of_line_end } else { 0 };
         lines.skip_bytes(end);
     }
-    let headings = Headings::new(&sample.rows, found?);
+    let found = found?;
+    let is_too_wide =
+        |own: &usize| sample.rows.width(*own) > dialect::MOST_COLUMNS && found.is_none_or(|row| row == *own);
+    if let Some(row) = (0..sample.rows.len()).find(is_too_wide) {
+        let cause = format!("the table has more than {} columns", grouped(dialect::MOST_COLUMNS as u64));
+        return Err(Error::new(cause).at_line(sample.rows.line(row)));
+    }
+    let headings = Headings::new(&sample.rows, found);
     shape.named = row.map(|_| headings.cells());
     shape.first_width = if sample.rows.is_empty() { 0 } else { sample.rows.width(0) };
     lines.skip_to(options.rows.map_or(0, |rows| rows.first))?;
