@@ -8,6 +8,12 @@ fn pick(random: &mut Rng, choices: &[&'static str]) -> &'static str {
     choices[random.usize(..choices.len())]
 }
 
+const SCALAR_SUBQUERIES: [&str; 3] = [
+    "(SELECT avg(weight) FROM u)",
+    "(SELECT max(v.k) FROM u v WHERE v.k < t.k)",
+    "(SELECT sum(v.weight) FROM repeating v WHERE v.k = i)",
+];
+
 fn number(random: &mut Rng, depth: u8) -> String {
     match random.u8(..if depth == 0 { 1 } else { 9 }) {
         0 => pick(random, &["i", "i", "r", "t.k", "weight", "2", "0", "-1.5"]).into(),
@@ -19,7 +25,7 @@ fn number(random: &mut Rng, depth: u8) -> String {
         }
         4 => format!("{}({}, {})", pick(random, &["coalesce", "least"]), number(random, 0), number(random, depth - 1)),
         5 => format!("length({})", text(random, depth - 1)),
-        6 => pick(random, &["(SELECT avg(weight) FROM u)", "(SELECT max(v.k) FROM u v WHERE v.k < t.k)"]).into(),
+        6 => pick(random, &SCALAR_SUBQUERIES).into(),
         _ => format!(
             "({} {} {})",
             number(random, depth - 1),
@@ -140,6 +146,9 @@ fn subqueries_on_a_source_agree_with_those_on_a_copy() {
         "SELECT n, EXISTS (SELECT * FROM ROWS WHERE k = n) FROM wanted;",
         "SELECT n FROM wanted WHERE NOT EXISTS (SELECT v FROM ROWS WHERE n = k AND v > 5);",
         "SELECT n FROM wanted WHERE EXISTS (SELECT v FROM ROWS WHERE k = n AND v > 4 * n);",
+        "SELECT n, (SELECT count(*) FROM ROWS WHERE k = n), (SELECT n * avg(v) FROM ROWS WHERE k = n AND v > 2) FROM wanted;",
+        "SELECT n, (SELECT sum(v * n) FROM ROWS WHERE k = n), (SELECT max(v) FROM ROWS WHERE v = 7 AND k = n) FROM wanted;",
+        "SELECT n, (SELECT count(v) FROM ROWS WHERE k = n AND v = n + 4), sum(SELECT v FROM ROWS WHERE k = n) FROM wanted;",
         "SELECT n, n IN (SELECT k FROM ROWS), n NOT IN (SELECT v FROM ROWS) FROM wanted;",
     ];
     let files = [("t.csv", "k,v\n1,5\n2,7\n,9\n1,2\n")];

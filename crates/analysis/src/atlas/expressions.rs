@@ -46,8 +46,7 @@ impl Checker<'_> {
             ExprKind::Exists(query) => {
                 let start = self.start_subquery();
                 let query = self.query(query, false).query;
-                let exists = self.subquery(start, SubqueryKind::Exists, query, vec![]);
-                self.as_membership(&exists).unwrap_or(exists)
+                self.subquery(start, SubqueryKind::Exists, query, vec![])
             }
             ExprKind::InQuery(row, query) => self.in_query(row, query),
             ExprKind::Operator(operator, operands) => self.operator(*operator, operands, expr.span),
@@ -158,7 +157,8 @@ impl Checker<'_> {
         outer.dedup();
         self.current.subquery_sizes.insert(query.first, 1 + self.current.size - start.size);
         let ty = if kind == SubqueryKind::Scalar { query.columns[0].ty } else { Type::Int };
-        Expr::new(Op::Subquery(Box::new(Subquery { kind, query, outer, reads_only_sources: false })), operands, ty)
+        let subquery = Subquery { kind, query, outer, reads_only_sources: false };
+        self.for_all_keys(&subquery).unwrap_or_else(|| Expr::new(Op::Subquery(Box::new(subquery)), operands, ty))
     }
 
     pub(super) fn scalar_subquery(&mut self, query: &ast::Query) -> Expr {

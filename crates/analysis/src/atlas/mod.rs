@@ -8,7 +8,7 @@ mod expressions;
 pub(crate) mod file;
 mod from;
 mod functions;
-mod membership;
+mod keyed;
 mod plan;
 mod queries;
 mod scope;

@@ -1,7 +1,9 @@
 //! Queries inside expressions.
 
+use exl_data::atlas::Values;
 use exl_model::atlas::{Expr, Query, Subquery, SubqueryKind, TableId};
 
+use super::batch::Gathered;
 use super::fault::{Outcome, Stop, caught};
 use super::keys::KeySet;
 use super::machine::{Frame, Machine, deeper};
@@ -14,6 +16,8 @@ pub enum Memo {
     Seen,
     /// The rows, and the numbers of those with a null.
     Rows(KeySet, Vec<usize>),
+    /// The keys, and a value for each and then a null.
+    ByKey(KeySet, Values),
     /// For one that reads the outer row, the result for each of those values and operands so far.
     ByInputs(KeySet, Vec<Value>),
 }
@@ -46,13 +50,17 @@ impl Frame {
 
     /// Whether the subquery will not run again in this statement.
     pub fn remembers(&self, subquery: &Subquery) -> bool {
-        self.memo(subquery).is_some_and(|memo| matches!(self.memos[memo].1, Memo::Value(_) | Memo::Rows(..)))
+        self.memo(subquery)
+            .is_some_and(|memo| matches!(self.memos[memo].1, Memo::Value(_) | Memo::Rows(..) | Memo::ByKey(..)))
     }
 
-    pub fn remembered_rows(&mut self, subquery: &Subquery) -> Option<&mut KeySet> {
-        let memo = self.memo(subquery)?;
-        if let Memo::Rows(rows, _) = &mut self.memos[memo].1 { Some(rows) } else { None }
+    pub fn remembered(&mut self, subquery: &Subquery) -> Option<&mut Memo> {
+        self.memo(subquery).map(|memo| &mut self.memos[memo].1)
     }
+}
+
+fn of_key(wanted: &[Value], keys: &KeySet, values: &Values) -> Value {
+    Value::at(values, keys.find(wanted).unwrap_or(keys.len()))
 }
 
 impl Machine<'_> {
@@ -64,6 +72,7 @@ impl Machine<'_> {
         match known.map(|known| &frame.memos[known].1) {
             Some(Memo::Value(value)) => return Ok(value.clone()),
             Some(Memo::Rows(rows, with_nulls)) => return Ok(Value::truth(is_in_set(&wanted, rows, with_nulls))),
+            Some(Memo::ByKey(keys, values)) => return Ok(of_key(&wanted, keys, values)),
             Some(Memo::Seen | Memo::ByInputs(..)) | None => {}
         }
         let (is_fixed, is_top_level) = (frame.is_stable || subquery.reads_only_sources, self.depth == 0);
@@ -82,7 +91,13 @@ impl Machine<'_> {
                 (Value::truth(is_in_set(&wanted, &rows, &with_nulls)), Memo::Rows(rows, with_nulls))
             }
             SubqueryKind::In => (self.compute(frame, subquery, &wanted)?, Memo::Seen),
-            _ => self.compute(frame, subquery, &wanted).map(|value| (value.clone(), Memo::Value(value)))?,
+            SubqueryKind::ByKey => {
+                let (keys, values) = deeper(|| self.by_key(frame, query))?;
+                (of_key(&wanted, &keys, &values), Memo::ByKey(keys, values))
+            }
+            SubqueryKind::Scalar | SubqueryKind::Exists => {
+                self.compute(frame, subquery, &wanted).map(|value| (value.clone(), Memo::Value(value)))?
+            }
         };
         match known {
             Some(known) => frame.memos[known].1 = memo,
@@ -95,6 +110,9 @@ impl Machine<'_> {
         deeper(|| match subquery.kind {
             SubqueryKind::Scalar => self.only_value(frame, &subquery.query),
             SubqueryKind::Exists | SubqueryKind::In => self.has_row(frame, &subquery.query, wanted),
+            SubqueryKind::ByKey => {
+                self.by_key(frame, &subquery.query).map(|(keys, values)| of_key(wanted, &keys, &values))
+            }
         })
     }
 
@@ -118,6 +136,21 @@ impl Machine<'_> {
             values.push(value.clone());
         }
         Ok(value)
+    }
+
+    /// A null key equals none, so it is left out.
+    fn by_key(&mut self, frame: &mut Frame, query: &Query) -> Outcome<(KeySet, Values)> {
+        let (mut keys, mut values) = (KeySet::default(), Gathered::new(query.columns[1].ty));
+        self.query(frame, query, |_, frame| {
+            let (key, value) = frame.slots[query.slots()].split_at(1);
+            if !key[0].is_null() {
+                keys.insert(key);
+                values.push(&value[0]);
+            }
+            Ok(())
+        })?;
+        values.push(&Value::Null);
+        Ok((keys, values.finish(false)))
     }
 
     pub fn distinct_rows(&mut self, frame: &mut Frame, query: &Query) -> Outcome<KeySet> {

@@ -78,6 +78,8 @@ pub enum SubqueryKind {
     Exists,
     /// The expression's operands are the row to look for.
     In,
+    /// Its rows are a key and a value. The operand is a key, and the result is that key's value, or null.
+    ByKey,
 }
 
 impl Expr {

@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use exl_data::atlas::{Texts, Values};
-use exl_model::atlas::{Arithmetic, Expr, Function, Op, Type};
+use exl_model::atlas::{Arithmetic, Expr, Function, Op, SubqueryKind, Type};
 use exl_model::condition::Comparison;
 
 use super::evaluation::{Evaluation, Reads};
+use super::rows_of;
 use crate::atlas::scalars::{like, real_arithmetic, whole_arithmetic};
+use crate::atlas::subqueries::Memo;
 use crate::atlas::value::Value;
 
 /// False is 0. In this order, `AND` is the least of its operands and `OR` the greatest.
@@ -41,6 +43,11 @@ impl<'b> Evaluation<'b, '_, '_> {
             }
             (Op::Case, operands, Type::Int) => Values::Whole(self.case(operands, Self::wholes)?, vec![]),
             (Op::Case, operands, Type::Real) => Values::Real(self.case(operands, Self::reals)?),
+            (Op::Subquery(subquery), [operand], _) if subquery.kind == SubqueryKind::ByKey => {
+                let wanted = self.column(operand)?;
+                let Memo::ByKey(keys, values) = self.frame.remembered(subquery)? else { return None };
+                rows_of(values, &keys.look_up_all(&[&wanted], self.batch.len))
+            }
             (Op::Subquery(_) | Op::InColumn(..) | Op::Compare(_) | Op::IsNull, ..) => {
                 let whole = |truth: Truth| if truth == UNKNOWN { Values::NULL } else { (truth == TRUE).into() };
                 Values::Whole(self.test(expr)?.into_iter().map(whole).collect(), vec![])
@@ -167,7 +174,7 @@ impl<'b> Evaluation<'b, '_, '_> {
         let wanted =
             self.column(operand).filter(|wanted| !matches!(**wanted, Values::Text(Texts { is_lasting: true, .. })))?;
         let members = match &condition.op {
-            Op::Subquery(subquery) => self.frame.remembered_rows(subquery)?,
+            Op::Subquery(subquery) if let Memo::Rows(rows, _) = self.frame.remembered(subquery)? => rows,
             Op::InColumn(table, column) => self.machine.source_columns.get_mut(&(*table, *column))?,
             _ => return None,
         };
