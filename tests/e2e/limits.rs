@@ -83,6 +83,22 @@ fn of_atlas() {
     });
 }
 
+#[test]
+fn nested_subqueries_do_not_double_at_each_level() {
+    let check = |level: fn(String) -> String| {
+        let query = (0..40).fold("w".to_owned(), |inner, _| level(inner));
+        let program = format!("TABLE u(k Int, w Int) SOURCE 'u.csv'; SELECT {query} FROM u");
+        Sandbox::new(&[("m.atlas", &program), ("u.csv", "k,w\n2,1\n")])
+    };
+    let by_key = check(|inner| format!("(SELECT max(w) + max(w) FROM u WHERE k = {inner})"));
+    assert_eq!(by_key.succeeds(&["atlas", "m.atlas"]).stdout.lines().count(), 2);
+    let sorted = check(|inner| format!("(SELECT {inner} AS a ORDER BY a + a)"));
+    let grouped = check(|inner| format!("(SELECT {inner} AS a FROM u GROUP BY a)"));
+    for project in [sorted, grouped] {
+        assert!(project.fails(&["atlas", "m.atlas"]).stderr.contains("expands to more than"));
+    }
+}
+
 fn sum(operands: &[&str]) -> String {
     let argument = |at: usize| format!("[ :hasArgumentPosition {at}; :hasArgumentValue {} ]", operands[at]);
     format!("[ :hasFunction :plus; :hasArgument {} ]", listed(operands.len(), argument))

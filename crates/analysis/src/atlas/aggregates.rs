@@ -87,7 +87,8 @@ impl Checker<'_> {
                 if let (Some(alias), ExprKind::Column { name, .. }) = (alias, &key.kind) {
                     self.current.early_aliases.push((alias.span, name.span));
                 }
-                Some(expr)
+                // It is checked here, and again as a result.
+                self.may_repeat(0, key.span).then_some(expr)
             }
             Some(SelectItem::Star { .. }) => {
                 self.error(Code::BadArgument, key.span, "rows cannot be grouped by `*`");
@@ -113,7 +114,7 @@ impl Checker<'_> {
         let Groups { grouping, loose, window, .. } = self.scope().groups.take()?;
         // Where every row comes out as a tuple comes in, a loose column is that tuple's.
         let is_online = window.is_some() || !self.waits_for_end(&grouping);
-        if let Some((name, span)) = loose.first().filter(|_| !is_online) {
+        if let Some((name, span)) = loose.first().filter(|_| !is_online && !self.current.is_too_large) {
             let error = Diagnostic::new(Code::BadArgument, *span, format!("`{name}` has many values in one group"));
             self.report(error.with_help("add it to GROUP BY, or put it inside an aggregate"));
         }

@@ -125,10 +125,15 @@ impl Checker<'_> {
 
     /// A copy of a value that is used several times. Copies of copies could grow without bound.
     pub(super) fn repeated(&mut self, value: &Expr, span: Span) -> Expr {
+        if self.may_repeat(self.size(value), span) { value.clone() } else { Expr::null() }
+    }
+
+    /// Counts so many more expressions against the statement's limit.
+    pub(super) fn may_repeat(&mut self, size: usize, span: Span) -> bool {
         if self.current.is_too_large {
-            return Expr::null();
+            return false;
         }
-        self.current.size += self.size(value);
+        self.current.size += size;
         if self.current.size > limits::OPERATORS {
             self.current.is_too_large = true;
             self.error(
@@ -137,7 +142,7 @@ impl Checker<'_> {
                 format!("this statement expands to more than {} operators", limits::OPERATORS),
             );
         }
-        value.clone()
+        !self.current.is_too_large
     }
 
     pub(super) fn start_subquery(&self) -> SubqueryStart {
@@ -176,7 +181,7 @@ impl Checker<'_> {
         Expr::null()
     }
 
-    fn size(&self, value: &Expr) -> usize {
+    pub(super) fn size(&self, value: &Expr) -> usize {
         let own = match &value.op {
             Op::Subquery(subquery) => self.current.subquery_sizes[&subquery.query.first],
             _ => 1,

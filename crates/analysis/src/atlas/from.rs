@@ -180,12 +180,12 @@ impl Checker<'_> {
             let ordered = match relation {
                 Relation::Table { table, is_read_once } => {
                     let table = self.table(*table);
-                    (!(is_windowed || *is_read_once && table.source.is_some())).then_some(&table.ordered[..])
+                    (!(is_windowed || *is_read_once && table.source.is_some())).then(|| table.ordered.clone())
                 }
-                Relation::Query(_) if position > 0 => Some(&[][..]),
+                Relation::Query(_) if position > 0 => Some(vec![]),
                 Relation::Query(_) | Relation::Function { .. } => None,
             };
-            plan::finish_scan(scan, ordered, &self.current.read_slots[first_read..]);
+            self.finish_scan(scan, ordered.as_deref(), first_read);
             let Relation::Table { table, .. } = *relation else { continue };
             let name = |column: &usize| format!("`{}`", self.table(table).columns[*column].name);
             let note = scan.lookup.as_ref().map(|lookup| match lookup {

@@ -51,7 +51,7 @@ impl Checker<'_> {
                 let (Aggregate::Builtin(statistic), [argument]) = (call.aggregate, &call.arguments[..]) else {
                     return None;
                 };
-                if !is_own(argument, keyed.rows.scan.first) || has_subquery(item) {
+                if !is_own(argument, keyed.rows.scan.first) || has_subquery(item) || has_subquery(keyed.wanted) {
                     return None;
                 }
                 let keys = vec![(Expr::slot(keyed.key, keyed.key_type), keyed.key)];

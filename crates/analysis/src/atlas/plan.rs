@@ -3,6 +3,8 @@
 use exl_model::atlas::{Expr, Lookup, Op, Scan, Select, Slot};
 use exl_model::condition::Comparison;
 
+use super::Checker;
+
 pub fn conjuncts(condition: Option<Expr>) -> Vec<Expr> {
     match condition {
         Some(Expr { op: Op::And, operands, .. }) => {
@@ -24,16 +26,25 @@ pub fn place(select: &mut Select, conditions: Vec<Expr>) {
     }
 }
 
-/// `ordered` lists the columns with a `BTREE`, and is `None` for rows that cannot be looked up.
-pub fn finish_scan(scan: &mut Scan, ordered: Option<&[usize]>, read_slots: &[Slot]) {
-    scan.used = read_slots.iter().filter(|slot| scan.slots().contains(slot)).map(|slot| slot - scan.first).collect();
-    scan.used.sort_unstable();
-    scan.used.dedup();
-    scan.lookup = ordered.and_then(|ordered| lookup(scan, ordered));
+/// A lookup holds copies of its values, so through nested subqueries a statement would double at each level.
+const LARGEST_COPY: usize = 1000;
+
+impl Checker<'_> {
+    /// `ordered` lists the columns with a `BTREE`, and is `None` for rows that cannot be looked up.
+    pub(super) fn finish_scan(&mut self, scan: &mut Scan, ordered: Option<&[usize]>, first_read: usize) {
+        let read = self.current.read_slots[first_read..].iter().filter(|slot| scan.slots().contains(slot));
+        scan.used = read.map(|slot| slot - scan.first).collect();
+        scan.used.sort_unstable();
+        scan.used.dedup();
+        let Some(ordered) = ordered else { return };
+        let bounds = scan.filters.iter().filter_map(|filter| bound(scan, filter));
+        let bounds = Vec::from_iter(bounds.filter(|bound| self.size(bound.value) <= LARGEST_COPY));
+        self.current.size += bounds.iter().map(|bound| self.size(bound.value)).sum::<usize>();
+        scan.lookup = lookup(bounds, ordered);
+    }
 }
 
-fn lookup(scan: &Scan, ordered: &[usize]) -> Option<Lookup> {
-    let mut bounds: Vec<Bound> = scan.filters.iter().filter_map(|filter| bound(scan, filter)).collect();
+fn lookup(mut bounds: Vec<Bound<'_>>, ordered: &[usize]) -> Option<Lookup> {
     bounds.sort_by_key(|bound| bound.column);
     let equal = bounds.iter().filter(|bound| bound.side == Side::Both);
     let (columns, values): (Vec<usize>, Vec<Expr>) = equal.map(|bound| (bound.column, bound.value.clone())).unzip();

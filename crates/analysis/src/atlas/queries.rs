@@ -10,6 +10,9 @@ use super::scope::{Field, Scope, Visibility};
 use super::symbols::SymbolId;
 use super::{Checker, plan, types};
 
+/// A `SELECT` takes about as much room as so many operators.
+const SELECT_SIZE: usize = 50;
+
 pub struct Bound {
     pub query: Query,
     pub origins: Vec<Origin>,
@@ -143,6 +146,7 @@ impl Checker<'_> {
 
     fn select(&mut self, select: &ast::Select, order: &[ast::Ordering], runs_once: bool) -> Bound {
         let first_read = self.current.read_slots.len();
+        self.current.size += SELECT_SIZE;
         self.current.scopes.push(Scope::default());
         let mut checked = Select::default();
         let mut conditions = self.from(&select.from, &mut checked, runs_once);
@@ -201,8 +205,8 @@ impl Checker<'_> {
             (Some(alias), [output]) => {
                 output.name = alias.text.clone();
                 output.origin.symbol = Some(self.symbols.define_column(alias, output.value.ty));
-                for (_, span) in self.current.early_aliases.iter().filter(|(named, _)| *named == alias.span) {
-                    self.symbols.refer(*span, output.origin.symbol);
+                for (_, span) in self.current.early_aliases.extract_if(.., |(named, _)| *named == alias.span) {
+                    self.symbols.refer(span, output.origin.symbol);
                 }
             }
             (Some(alias), several) => {

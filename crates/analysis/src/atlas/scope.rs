@@ -100,8 +100,9 @@ impl Checker<'_> {
                 [] if let Some((_, symbol, value)) = scope.aliases.iter().find(|(alias, ..)| name.is(alias))
                     && depth + 1 == self.current.scopes.len() =>
                 {
+                    let value = value.clone();
                     self.symbols.refer(name.span, Some(*symbol));
-                    return value.clone();
+                    return self.repeated(&value, name.span);
                 }
                 [] => {}
                 several => {

@@ -219,7 +219,7 @@ impl Checker<'_> {
             checked.extend(column.map(|column| (column, self.stored(expr, &table.columns[column], value.span))));
         }
         scan.filters = plan::conjuncts(filter.map(|filter| self.condition(filter)));
-        plan::finish_scan(&mut scan, Some(&table.ordered), &self.current.read_slots);
+        self.finish_scan(&mut scan, Some(&table.ordered), 0);
         let is_deferred = self.current.read_tables.contains(&entry.id) || !self.current.effects.calls.is_empty();
         Some(Action::Change(Change { table: entry.id, scan, assignments: checked, is_deferred }))
     }
