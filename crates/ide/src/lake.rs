@@ -9,11 +9,12 @@ use exl_lake::graph::{Graph, IndicatorId, folded};
 use exl_lake::search::{self, Query, Solution};
 use exl_model::diagnostic::{Code, Diagnostic, Edit, Namespace};
 use exl_model::names::{listed, written};
+use exl_model::report::abridged;
 use exl_model::report::counted;
 use exl_model::schema::Dimension;
 use exl_syntax::lexer;
 
-use crate::markdown::{self, abridged, code, fenced};
+use crate::markdown::{self, code, fenced};
 use crate::types::{Action, ActionKind, Completion, FileEdits, Kind};
 
 const MOST_FIXES: usize = 5;

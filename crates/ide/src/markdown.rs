@@ -59,14 +59,6 @@ fn escaped(text: &str) -> String {
     escaped
 }
 
-/// The text, or its first characters and an ellipsis.
-pub(crate) fn abridged(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", text[..end].trim_end()),
-        None => text.to_owned(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

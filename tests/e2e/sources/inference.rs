@@ -17,6 +17,7 @@ fn the_measure_is_value_or_the_only_quantity() {
         "post_code,year,ref_period,value\n00100,2020,2020-Q1,1.5\n",
     );
     refuses(r#" from "x.csv""#, "geo,men,women\nIT,1,2\n", &["\"men\" and \"women\""]);
+    refuses(r#" from "x.csv""#, "month,births\nid,00436\n2018-12,598\n2018-11,599\n", &[r#"Column 2 has "00436""#]);
 }
 
 #[test]

@@ -95,11 +95,14 @@ impl Sampled<'_> {
         let (candidates, cause) = match (&candidates[..], &nearly[..]) {
             (&[measure], _) if !has_rival(measure) => return Ok(long(measure)),
             ([], &[measure]) => return Ok(long(measure)),
-            ([], []) => (
-                those(Profile::is_numeric),
-                "no column is plainly the measure: none is called `value`, or has numbers other than periods and codes"
-                    .into(),
-            ),
+            ([], []) => {
+                let code = (0..profiles.len()).find_map(|column| Some((column + 1, profiles[column].telling_code()?)));
+                let reason = code.map(|(column, code)| {
+                    format!(". Column {column} has {}, and a leading zero makes a code", shown(code))
+                });
+                let cause = "no column is plainly the measure: none is called `value`, or has numbers other than periods and codes";
+                (those(Profile::is_numeric), format!("{cause}{}", reason.unwrap_or_default()))
+            }
             _ => {
                 let listed = nearly.iter().take(OFFERS).map(|&column| self.described(column));
                 let more = (nearly.len() > OFFERS).then(|| format!("{} more", nearly.len() - OFFERS));

@@ -22,7 +22,8 @@ pub struct Profile {
     /// The cells that are neither numbers, periods nor missing.
     words: usize,
     pub frequencies: BTreeSet<Frequency>,
-    has_leading_zero: bool,
+    /// The first number with a leading zero.
+    code: Option<String>,
 }
 
 impl Profile {
@@ -49,7 +50,9 @@ impl Profile {
             if look.is_numeric() {
                 profile.numbers += 1;
                 profile.whole_numbers += usize::from(text.parse::<i64>().is_ok());
-                profile.has_leading_zero |= matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+                if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+                    profile.code.get_or_insert_with(|| text.clone());
+                }
             }
             let frequency = match period::in_cell(cell, pattern) {
                 // Any number of four or eight digits can be read as a period, but only some are likely to be one.
@@ -85,7 +88,7 @@ impl Profile {
     }
 
     fn is_quantity(&self) -> bool {
-        !self.is_time() && !self.has_leading_zero
+        !self.is_time() && self.code.is_none()
     }
 
     pub fn could_be_measure(&self) -> bool {
@@ -101,10 +104,15 @@ impl Profile {
         2 * self.numbers >= self.filled - self.missing && self.numbers > 0 && self.is_quantity()
     }
 
+    /// The cell that makes codes of what are mostly numbers.
+    pub fn telling_code(&self) -> Option<&str> {
+        self.code.as_deref().filter(|_| 2 * self.numbers >= self.filled - self.missing && !self.is_time())
+    }
+
     pub fn ty(&self) -> DimType {
         match self.frequencies.first() {
             Some(&frequency) if self.is_time() && self.frequencies.len() == 1 => DimType::Time(frequency),
-            _ if self.filled > 0 && self.whole_numbers == self.filled && !self.has_leading_zero => DimType::Int,
+            _ if self.filled > 0 && self.whole_numbers == self.filled && self.code.is_none() => DimType::Int,
             _ => DimType::Text,
         }
     }

@@ -4,6 +4,7 @@ use exl_analysis::meaning::Meaning;
 use exl_analysis::{Chunk, Product};
 use exl_mappings::Reason;
 use exl_model::diagnostic::Span;
+use exl_model::report::abridged;
 use exl_model::report::counted;
 use exl_syntax::ast::{ExprKind, Statement, StatementKind};
 use exl_syntax::print;
@@ -12,7 +13,7 @@ use super::composed::Part;
 use super::describe::brief;
 use super::last_run::{Outcome, Reports};
 use super::{Composed, Document, Placement};
-use crate::markdown::abridged;
+
 use crate::types::{HintKind, InlayHint};
 
 /// Editors ask for what is on the screen, or for the whole file. Past this many statements, the rest get no hints.

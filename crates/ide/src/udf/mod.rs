@@ -10,9 +10,10 @@ use std::sync::Arc;
 use exl_analysis::{Analysis, Language, ProjectId};
 use exl_model::diagnostic::Span;
 use exl_model::names::written;
+use exl_model::report::abridged;
 use exl_model::udf::{Body, Dedup, Form, Method, Outliers, Returns, Script, Tokens, UserFunction};
 
-use crate::markdown::{self, abridged, code, fenced};
+use crate::markdown::{self, code, fenced};
 use crate::types::{Completion, Kind, Location, Signature};
 
 const DOCUMENTATION_CHARACTERS: usize = 2000;

@@ -65,13 +65,13 @@ pub fn subtract<'a>(elements: &[Value<'a>]) -> Outcome<Value<'a>> {
         _ if elements.iter().any(Value::is_null) => Ok(Value::Null),
         [] => Ok(Value::Null),
         [only] => number(*only).map(|_| *only),
-        [first, others @ ..] => others.iter().try_fold(*first, |rest, next| binary(Operator::Subtract, rest, *next)),
+        [first, others @ ..] => others.iter().try_fold(*first, |rest, next| binary(Operator::Subtract, &rest, next)),
     }
 }
 
 pub fn running_totals<'a>(elements: &[Value<'a>], arena: &'a Bump) -> Outcome<Value<'a>> {
     let mut total = Value::Int(0);
-    let totals = elements.iter().map(|element| binary(Operator::Add, total, *element).inspect(|sum| total = *sum));
+    let totals = elements.iter().map(|element| binary(Operator::Add, &total, element).inspect(|sum| total = *sum));
     Ok(Value::Array(arena.alloc_slice_try_fill_iter(totals)?))
 }
 

@@ -6,10 +6,11 @@ use bumpalo::Bump;
 use exl_data::json::Block;
 use exl_data::wrangle::{Column, Content, Piece};
 use exl_data::{Error, Result, Rows};
+use exl_model::report::abridged;
 
 use super::calls::{Calls, Site};
 use super::evaluate::Program;
-use super::fault::{Fault, abridged};
+use super::fault::Fault;
 use super::need::Need;
 use super::pipeline::Sink;
 use super::read::Reader;
@@ -17,7 +18,7 @@ use super::value::Value;
 use super::write::json_text;
 use crate::udf::{Failure, Functions};
 
-const SHOWN_BYTES: usize = 80;
+const SHOWN_CHARACTERS: usize = 80;
 
 /// A piece that records can borrow from.
 pub struct Loaded {
@@ -125,7 +126,7 @@ impl<'a> Batch<'a> {
             calls.answer(results);
         }
         for (record, source) in records {
-            let outcome = program.run(record, arena, Some(&calls), &mut |target| {
+            let outcome = program.run(&record, arena, Some(&calls), &mut |target| {
                 self.records.push((target, source));
                 Ok(())
             });
@@ -147,7 +148,8 @@ impl<'a> Batch<'a> {
             (Value::Array(elements), Some(element)) => elements[element],
             (argument, _) => argument,
         });
-        let value = value.map(|value| format!("on {} ", abridged(&json_text(value), SHOWN_BYTES))).unwrap_or_default();
+        let value =
+            value.map(|value| format!("on {} ", abridged(&json_text(value), SHOWN_CHARACTERS))).unwrap_or_default();
         let subject = format!("{value}(for {} in {}.wrangle)", program.statement(site.stage), program.table.name);
         let mut error = Error::new(failure.message(&site.function, Some(subject)));
         error.help.clone_from(&failure.help);

@@ -74,7 +74,7 @@ impl Program {
     #[inline(always)]
     fn stages<'a>(
         &'a self,
-        record: Value<'a>,
+        record: &Value<'a>,
         count: usize,
         arena: &'a Bump,
         calls: Option<&Calls<'a>>,
@@ -101,13 +101,13 @@ impl Program {
 
     /// Evaluates up to the end of a stage, only to make its calls. A true fault comes again when the record is run.
     pub fn rehearse<'a>(&'a self, record: Value<'a>, stage: usize, arena: &'a Bump, calls: &Calls<'a>) {
-        _ = self.stages(record, stage + 1, arena, Some(calls));
+        _ = self.stages(&record, stage + 1, arena, Some(calls));
     }
 
     /// Gives `emit` each target record. A program with sites needs the results of its calls.
     pub fn run<'a>(
         &'a self,
-        record: Value<'a>,
+        record: &Value<'a>,
         arena: &'a Bump,
         calls: Option<&Calls<'a>>,
         emit: &mut dyn FnMut(Value<'a>) -> Outcome<()>,
@@ -118,7 +118,7 @@ impl Program {
         fields
             .extend(table.target().map(|(index, attribute)| Field { key: &attribute.name, value: attributes[index] }));
         match table.explode {
-            None if fields.is_empty() => emit(record),
+            None if fields.is_empty() => emit(*record),
             None => emit(Value::Struct(fields.into_bump_slice())),
             Some(exploded) => self.explode(fields.into_bump_slice(), exploded, arena, emit),
         }

@@ -1,6 +1,7 @@
 //! What stops a run inside a record.
 
 use exl_data::Error;
+use exl_model::report::abridged;
 use exl_model::wrangle::{NodeId, Op, Root, Step, Table, selector};
 
 use super::value::Value;
@@ -118,9 +119,4 @@ pub fn shown(value: Value<'_>) -> String {
         _ => write_json(value, &mut json),
     }
     abridged(&String::from_utf8_lossy(&json), LONGEST)
-}
-
-pub fn abridged(text: &str, bytes: usize) -> String {
-    let kept = &text[..text.floor_char_boundary(bytes)];
-    format!("{kept}{}", if kept.len() < text.len() { "…" } else { "" })
 }

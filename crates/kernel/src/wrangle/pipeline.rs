@@ -160,7 +160,7 @@ impl Pipeline {
                 }
                 let record = reader.json(&mut records.cursor, &self.need).map_err(|broken| records.explain(broken))?;
                 let outcome =
-                    emit(&self.programs, record, arena, &mut |target| sink.target(target, &mut || records.line()));
+                    emit(&self.programs, &record, arena, &mut |target| sink.target(target, &mut || records.line()));
                 outcome.map_err(|fault| fault.into_error(records.line()))?;
                 sink.source(record);
             }
@@ -177,7 +177,7 @@ impl Pipeline {
                 for row in start..rows.rows().end.min(start + BATCH_ROWS) {
                     let record = reader.row(rows.cells(row), &used).map_err(|error| error.at_line(rows.line(row)))?;
                     let outcome =
-                        emit(&self.programs, record, arena, &mut |target| sink.target(target, &mut || rows.line(row)));
+                        emit(&self.programs, &record, arena, &mut |target| sink.target(target, &mut || rows.line(row)));
                     outcome.map_err(|fault| fault.into_error(rows.line(row)))?;
                     sink.source(record);
                 }
@@ -198,13 +198,13 @@ pub(super) fn stack_for(programs: &[Program]) -> usize {
 
 fn emit<'a>(
     programs: &'a [Program],
-    record: Value<'a>,
+    record: &Value<'a>,
     arena: &'a Bump,
     sink: &mut impl FnMut(Value<'a>),
 ) -> Outcome<()> {
     let Some((first, later)) = programs.split_first() else {
-        sink(record);
+        sink(*record);
         return Ok(());
     };
-    first.run(record, arena, None, &mut |target| emit(later, target, arena, sink))
+    first.run(record, arena, None, &mut |target| emit(later, &target, arena, sink))
 }

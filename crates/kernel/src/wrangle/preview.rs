@@ -2,10 +2,9 @@
 
 use bumpalo::Bump;
 use exl_data::{Progress, Result};
-use exl_model::report::{self, Preview, PreviewColumn};
+use exl_model::report::{self, Preview, PreviewColumn, abridged};
 
 use super::Tables;
-use super::fault::abridged;
 use super::pipeline::Sink;
 use super::tables::Reading;
 use super::value::{Field, Value};
@@ -13,7 +12,7 @@ use super::write::json_text;
 
 /// A preview stops after this much input, however few records have passed.
 const PREVIEW_BYTES: u64 = 64 << 20;
-const SHOWN_BYTES: usize = 2_000;
+const SHOWN_CHARACTERS: usize = 2_000;
 
 impl Tables {
     /// The first records, each after the source record that it came from.
@@ -70,7 +69,7 @@ fn column(name: &str, ty: &str) -> PreviewColumn {
 fn shown(value: Value<'_>) -> (report::Cell, &'static str) {
     let text = |ty| {
         let text = value.cell().map_or_else(|| json_text(value), |cell| cell.to_string());
-        (report::Cell::Text(abridged(&text, SHOWN_BYTES)), ty)
+        (report::Cell::Text(abridged(&text, SHOWN_CHARACTERS)), ty)
     };
     match value {
         Value::Null => (report::Cell::Null, "null"),
@@ -113,7 +112,8 @@ impl Sink for FirstRecords {
         self.sources += 1;
         let mut text = None;
         for row in self.rows.iter_mut().rev().take_while(|row| row[0] == report::Cell::Null) {
-            row[0] = report::Cell::Text(text.get_or_insert_with(|| abridged(&json_text(record), SHOWN_BYTES)).clone());
+            row[0] =
+                report::Cell::Text(text.get_or_insert_with(|| abridged(&json_text(record), SHOWN_CHARACTERS)).clone());
         }
     }
 }

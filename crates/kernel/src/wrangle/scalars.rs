@@ -31,16 +31,16 @@ pub fn order(left: Value<'_>, right: Value<'_>) -> Outcome<std::cmp::Ordering> {
 
 /// Any operator that needs both of its operands.
 #[inline(always)]
-pub fn binary<'a>(operator: Operator, left: Value<'a>, right: Value<'a>) -> Outcome<Value<'a>> {
+pub fn binary<'a>(operator: Operator, left: &Value<'a>, right: &Value<'a>) -> Outcome<Value<'a>> {
     let is_exact = |whole: i64| whole.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS;
     match (left, right) {
-        (Value::Double(left), Value::Double(right)) => Ok(on_doubles(operator, left, right)),
-        (Value::Double(left), Value::Int(right)) if is_exact(right) => Ok(on_doubles(operator, left, right as f64)),
-        (Value::Int(left), Value::Double(right)) if is_exact(left) => Ok(on_doubles(operator, left as f64, right)),
+        (&Value::Double(left), &Value::Double(right)) => Ok(on_doubles(operator, left, right)),
+        (&Value::Double(left), &Value::Int(right)) if is_exact(right) => Ok(on_doubles(operator, left, right as f64)),
+        (&Value::Int(left), &Value::Double(right)) if is_exact(left) => Ok(on_doubles(operator, left as f64, right)),
         (Value::Int(left), Value::Int(right)) if let Operator::Compare(comparison) = operator => {
-            Ok(Value::Bool(comparison.holds(left.cmp(&right))))
+            Ok(Value::Bool(comparison.holds(left.cmp(right))))
         }
-        _ => on_any(operator, left, right),
+        _ => on_any(operator, *left, *right),
     }
 }
 
@@ -151,9 +151,9 @@ pub fn call<'a>(function: Function, arguments: &[Value<'a>], arena: &'a Bump) ->
         Function::Sum => arrays::sum(elements()?)?,
         Function::Subtract => arrays::subtract(elements()?)?,
         Function::Count => Value::Int(elements()?.iter().filter(|element| !element.is_null()).count() as i64),
-        Function::First => element_at(elements()?, 0),
-        Function::Last => element_at(elements()?, -1),
-        Function::Get => element_at(elements()?, int(1)?),
+        Function::First => *element_at(elements()?, 0),
+        Function::Last => *element_at(elements()?, -1),
+        Function::Get => *element_at(elements()?, int(1)?),
         Function::Flatten => arrays::flatten(elements()?, arena)?,
         Function::Distinct => arrays::distinct(elements()?, arena),
         Function::Sort => arrays::sorted(elements()?, elements()?, arena)?,

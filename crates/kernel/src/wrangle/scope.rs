@@ -37,7 +37,7 @@ pub struct Scope<'a, 'c> {
     pub table: &'a Table,
     pub code: &'a [Code],
     pub arena: &'a Bump,
-    pub record: Value<'a>,
+    pub record: &'c Value<'a>,
     pub attributes: &'a mut [Value<'a>],
     pub calls: Option<&'c Calls<'a>>,
 }
@@ -46,30 +46,43 @@ impl<'a> Scope<'a, '_> {
     #[inline(always)]
     pub fn value(&self, node: NodeId, element: &Value<'a>) -> Outcome<Value<'a>> {
         match &self.code[node.0 as usize] {
-            Code::Select(root, hops) => self.select(node, *root, hops, element),
+            Code::Select(root, hops) => self.select(node, *root, hops, element).copied(),
             Code::Constant(value) => Ok(*value),
             code => self.compute(node, code, element).map_err(|fault| fault.in_node(self.table, node)),
         }
     }
 
+    /// As `value`, with no copy of one that is already somewhere. Any other is put in `room`.
     #[inline(always)]
-    fn select(&self, node: NodeId, root: Root, hops: &[Hop], element: &Value<'a>) -> Outcome<Value<'a>> {
+    fn operand<'s>(&'s self, node: NodeId, element: &'s Value<'a>, room: &'s mut Value<'a>) -> Outcome<&'s Value<'a>> {
+        match &self.code[node.0 as usize] {
+            Code::Select(root, hops) => self.select(node, *root, hops, element),
+            Code::Constant(value) => Ok(value),
+            code => {
+                *room = self.compute(node, code, element).map_err(|fault| fault.in_node(self.table, node))?;
+                Ok(room)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn select<'s>(&'s self, node: NodeId, root: Root, hops: &[Hop], element: &'s Value<'a>) -> Outcome<&'s Value<'a>> {
         let mut value = match root {
-            Root::Element => *element,
+            Root::Element => element,
             Root::Record => self.record,
-            Root::Attribute(index) => self.attributes[index],
+            Root::Attribute(index) => &self.attributes[index],
         };
         for (taken, hop) in hops.iter().enumerate() {
             value = match (hop, value) {
                 (Hop::Key(key, hint), Value::Struct(fields)) => match fields.get(hint.load(Ordering::Relaxed)) {
-                    Some(field) if same_key(field.key, key) => field.value,
+                    Some(field) if same_key(field.key, key) => &field.value,
                     _ => search(fields, key, hint),
                 },
                 (Hop::Index(index), Value::Array(elements)) => element_at(elements, *index),
                 (_, Value::Null) => break,
                 // Some publishers write an empty object as `[]`.
-                (Hop::Key(..), Value::Array([])) => return Ok(Value::Null),
-                _ => return Err(self.dead_end(node, taken, value)),
+                (Hop::Key(..), Value::Array([])) => return Ok(&Value::Null),
+                _ => return Err(self.dead_end(node, taken, *value)),
             };
         }
         Ok(value)
@@ -163,7 +176,11 @@ impl<'a> Scope<'a, '_> {
     #[inline(never)]
     fn call(&self, function: Function, arguments: &[NodeId], element: &Value<'a>) -> Outcome<Value<'a>> {
         match arguments {
-            [only] => scalars::call(function, &[self.value(*only, element)?], self.arena),
+            [only] => scalars::call(
+                function,
+                std::slice::from_ref(self.operand(*only, element, &mut Value::Null)?),
+                self.arena,
+            ),
             _ => scalars::call(function, self.values(arguments, element)?, self.arena),
         }
     }
@@ -193,10 +210,11 @@ impl<'a> Scope<'a, '_> {
             let right = if left == Some(settling) { left } else { self.condition(right, element)? };
             return Ok(if right == Some(settling) { right } else { left.and(right) }.map_or(Value::Null, Value::Bool));
         }
-        match (operator, self.value(left, element)?) {
+        let (mut left_room, mut right_room) = (Value::Null, Value::Null);
+        match (operator, self.operand(left, element, &mut left_room)?) {
             (Operator::Default, Value::Null) => self.value(right, element),
-            (Operator::Default, left) => Ok(left),
-            (_, left) => scalars::binary(operator, left, self.value(right, element)?),
+            (Operator::Default, left) => Ok(*left),
+            (_, left) => scalars::binary(operator, left, self.operand(right, element, &mut right_room)?),
         }
     }
 
@@ -231,8 +249,8 @@ impl<'a> Scope<'a, '_> {
 }
 
 #[inline(never)]
-fn search<'a>(fields: &[Field<'a>], key: &str, hint: &AtomicUsize) -> Value<'a> {
-    let Some(position) = fields.iter().position(|field| same_key(field.key, key)) else { return Value::Null };
+fn search<'a>(fields: &'a [Field<'a>], key: &str, hint: &AtomicUsize) -> &'a Value<'a> {
+    let Some(position) = fields.iter().position(|field| same_key(field.key, key)) else { return &Value::Null };
     hint.store(position, Ordering::Relaxed);
-    fields[position].value
+    &fields[position].value
 }

@@ -154,7 +154,7 @@ pub fn same_key(left: &str, right: &str) -> bool {
 
 /// An index from the start, or from the end if it is negative.
 #[inline]
-pub fn element_at<'a>(elements: &[Value<'a>], index: i64) -> Value<'a> {
+pub fn element_at<'e, 'a>(elements: &'e [Value<'a>], index: i64) -> &'e Value<'a> {
     let index = if index < 0 { index + elements.len() as i64 } else { index };
-    usize::try_from(index).ok().and_then(|index| elements.get(index)).copied().unwrap_or(Value::Null)
+    usize::try_from(index).ok().and_then(|index| elements.get(index)).unwrap_or(&Value::Null)
 }

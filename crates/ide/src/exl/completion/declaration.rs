@@ -5,6 +5,7 @@ use exl_model::diagnostic::{Namespace, Span};
 use exl_model::names::{self, written};
 use exl_model::operator::{Builtin, OPERATORS};
 use exl_model::period::Period;
+use exl_model::report::abridged;
 use exl_model::schema::DimType;
 use exl_model::source::{ColumnSample, matching_columns};
 use exl_syntax::lexer::{self, Kind as TokenKind, Token};
@@ -13,7 +14,7 @@ use super::offer::Offer;
 use super::words::{keyword, operator_item};
 use crate::completing::{path_completions, source_options};
 use crate::exl::columns::{column, columns};
-use crate::markdown::abridged;
+
 use crate::types::{Completion, Kind};
 
 const CLAUSES: [&str; 3] = ["where", "combine", "with"];

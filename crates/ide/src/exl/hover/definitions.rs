@@ -6,6 +6,7 @@ use exl_analysis::{Chunk, Product, Role};
 use exl_compile::Target;
 use exl_model::names::{self, written};
 use exl_model::program::{Cube, Definition};
+use exl_model::report::abridged;
 use exl_model::report::counted;
 use exl_model::schema::Dimension;
 use exl_model::source::Input;
@@ -16,7 +17,7 @@ use crate::exl::describe::{detail, documentation, own_name};
 use crate::exl::last_run::Reports;
 use crate::exl::members::members;
 use crate::exl::{Composed, Document, head};
-use crate::markdown::{self, abridged, code, fenced};
+use crate::markdown::{self, code, fenced};
 use crate::wrangle;
 
 const TGD_CHARACTERS: usize = 1500;

@@ -7,6 +7,7 @@ use exl_analysis::annotations::Symbol;
 use exl_compile::Target;
 use exl_model::diagnostic::{Namespace, Span};
 use exl_model::operator::Operator;
+use exl_model::report::abridged;
 use exl_model::schema::{DimType, Dimension, Member};
 use exl_model::{Name, names};
 use exl_syntax::ast::{Expr, ExprKind};
@@ -20,7 +21,7 @@ use super::describe::{operator_documentation, own_name};
 use super::keywords::{explanation, type_explanation};
 use super::members::members;
 use super::names::{name_at, operands_at};
-use crate::markdown::{self, abridged, code, fenced};
+use crate::markdown::{self, code, fenced};
 use crate::types::Hover;
 use crate::{lake, ranges};
 
