@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::fault::Outcome;
 use super::keys::KeySet;
+use super::memo::Memo;
 use super::output::Output;
 use super::registers::Code;
 use super::sources::{Binding, Held};
 use super::store::Store;
-use super::subqueries::Memo;
 use super::value::Value;
 
 pub struct Machine<'p> {

@@ -8,6 +8,7 @@ mod evaluate;
 mod fault;
 mod keys;
 mod machine;
+mod memo;
 mod output;
 mod query;
 mod registers;

@@ -3,24 +3,13 @@
 use exl_data::atlas::Values;
 use exl_model::atlas::{Expr, Query, Subquery, SubqueryKind, TableId};
 
-use super::batch::Gathered;
+use super::batch::{Batch, Gathered};
 use super::fault::{Outcome, Stop, caught};
 use super::keys::KeySet;
 use super::machine::{Frame, Machine, deeper};
+use super::memo::Memo;
+use super::taker::Taker;
 use super::value::Value;
-
-/// What is kept of a subquery whose tables stay the same all through a statement.
-pub enum Memo {
-    Value(Value),
-    /// An `IN` has run once, which is too little to be worth a set.
-    Seen,
-    /// The rows, and the numbers of those with a null.
-    Rows(KeySet, Vec<usize>),
-    /// The keys, and a value for each and then a null.
-    ByKey(KeySet, Values),
-    /// For one that reads the outer row, the result for each of those values and operands so far.
-    ByInputs(KeySet, Vec<Value>),
-}
 
 /// A stream may have no end of different inputs.
 const MOST_INPUTS: usize = 1 << 18;
@@ -43,19 +32,20 @@ fn is_in_set(wanted: &[Value], rows: &KeySet, with_nulls: &[usize]) -> Option<bo
     if rows.find(wanted).is_some() { Some(true) } else { (!is_unknown()).then_some(false) }
 }
 
-impl Frame {
-    fn memo(&self, subquery: &Subquery) -> Option<usize> {
-        self.memos.iter().position(|(first, _)| *first == subquery.query.first)
+struct Distinct<'q> {
+    query: &'q Query,
+    rows: KeySet,
+}
+
+impl Taker for Distinct<'_> {
+    fn row(&mut self, _: &mut Machine<'_>, frame: &mut Frame) -> Outcome {
+        self.rows.insert(&frame.slots[self.query.slots()]);
+        Ok(())
     }
 
-    /// Whether the subquery will not run again in this statement.
-    pub fn remembers(&self, subquery: &Subquery) -> bool {
-        self.memo(subquery)
-            .is_some_and(|memo| matches!(self.memos[memo].1, Memo::Value(_) | Memo::Rows(..) | Memo::ByKey(..)))
-    }
-
-    pub fn remembered(&mut self, subquery: &Subquery) -> Option<&mut Memo> {
-        self.memo(subquery).map(|memo| &mut self.memos[memo].1)
+    fn batch(&mut self, _: &mut Machine<'_>, _: &mut Frame, batch: &Batch<'_>) -> Outcome {
+        self.rows.insert_all(&batch.columns(), batch.len);
+        Ok(())
     }
 }
 
@@ -154,12 +144,10 @@ impl Machine<'_> {
     }
 
     pub fn distinct_rows(&mut self, frame: &mut Frame, query: &Query) -> Outcome<KeySet> {
-        let mut rows = KeySet::default();
-        self.query(frame, query, |_, frame| {
-            rows.insert(&frame.slots[query.slots()]);
-            Ok(())
-        })?;
-        Ok(rows)
+        let mut distinct = Distinct { query, rows: KeySet::default() };
+        self.query_to(frame, query, &mut distinct)?;
+        distinct.rows.forget_columns();
+        Ok(distinct.rows)
     }
 
     fn only_value(&mut self, frame: &mut Frame, query: &Query) -> Outcome<Value> {

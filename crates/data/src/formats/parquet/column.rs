@@ -103,7 +103,7 @@ enum Kind {
     Int64(Window<Int64Type>, Meaning),
     Double(Window<DoubleType>),
     CodedText(Window<Int32Type>, Vec<String>),
-    Text(Window<ByteArrayType>),
+    Text(Window<ByteArrayType>, Joined),
     /// The rarer types and nested fields, read whole; with where the window starts and ends.
     Other(Rows, usize, usize),
 }
@@ -124,9 +124,10 @@ impl Column {
                 if matches!(column.converted_type(), ConvertedType::UTF8 | ConvertedType::ENUM) =>
             {
                 match text_reader(column, pages, extent == Extent::Sample)? {
-                    TextReader::Plain(reader) => Kind::Text(Window::new(reader)),
+                    TextReader::Plain(reader) => Kind::Text(Window::new(reader), Joined::default()),
                     TextReader::Coded(reader, texts) => {
-                        let texts = texts.iter().map(|text| utf8(text).map(String::from));
+                        let texts =
+                            texts.iter().map(|text| str::from_utf8(text).map(String::from).map_err(|_| not_utf8()));
                         Kind::CodedText(Window::new(reader), texts.collect::<Result<_>>()?)
                     }
                 }
@@ -162,9 +163,9 @@ impl Column {
             }
             Kind::Int64(window, _) => window.advance(rows),
             Kind::Double(window) => window.advance(rows),
-            Kind::Text(window) => {
+            Kind::Text(window, joined) => {
                 window.advance(rows)?;
-                (0..rows).filter_map(|row| window.get(row)).try_for_each(|text| utf8(text.data()).map(drop))
+                joined.refill((0..rows).map(|row| window.get(row).map_or(&[][..], |text| text.data())))
             }
             Kind::Other(all, start, end) => {
                 (*start, *end) = (*end, *end + rows);
@@ -180,7 +181,7 @@ impl Column {
             Kind::Int64(window, meaning) => window.get(row).map(|&value| meaning.cell(value)),
             Kind::Double(window) => window.get(row).map(|&value| Cell::Number(value)),
             Kind::CodedText(window, texts) => window.get(row).map(|&code| Cell::Text(&texts[code as usize])),
-            Kind::Text(window) => window.get(row).and_then(|text| utf8(text.data()).ok()).map(Cell::Text),
+            Kind::Text(window, joined) => window.get(row).map(|_| Cell::Text(joined.get(row))),
             Kind::Other(all, start, _) => Some(all.cell(start + row, 0)),
         };
         cell.unwrap_or(Cell::Empty)
@@ -199,6 +200,12 @@ impl Column {
                 let values = &window.values[..];
                 for (slot, &row) in out.iter_mut().zip(rows) {
                     *slot = read(Cell::Number(values[row as usize])).map_err(|error| (row, error))?;
+                }
+                Ok(())
+            }
+            Kind::Int64(window, meaning) if window.levels.is_empty() => {
+                for (slot, &row) in out.iter_mut().zip(rows) {
+                    *slot = read(meaning.cell(window.values[row as usize])).map_err(|error| (row, error))?;
                 }
                 Ok(())
             }
@@ -236,6 +243,34 @@ fn recall<T: Copy>(known: &[Option<T>], least: i32, values: &[i32], rows: &[u32]
     out.iter_mut().zip(found).map(|(slot, value)| *slot = value).count()
 }
 
-fn utf8(bytes: &[u8]) -> Result<&str> {
-    str::from_utf8(bytes).map_err(|_| Error::new("cannot be read as Parquet: a text is not UTF-8"))
+/// The texts of a window's rows, one after another. Checking them together is several times quicker.
+#[derive(Default)]
+struct Joined {
+    text: String,
+    /// Where each starts, and then the end.
+    bounds: Vec<usize>,
+}
+
+impl Joined {
+    fn refill<'t>(&mut self, texts: impl Iterator<Item = &'t [u8]>) -> Result<()> {
+        let mut bytes = std::mem::take(&mut self.text).into_bytes();
+        bytes.clear();
+        self.bounds = vec![0];
+        for text in texts {
+            bytes.extend_from_slice(text);
+            self.bounds.push(bytes.len());
+        }
+        let is_cut_well = |text: &String| self.bounds.iter().all(|bound| text.is_char_boundary(*bound));
+        self.text = String::from_utf8(bytes).ok().filter(is_cut_well).ok_or_else(not_utf8)?;
+        Ok(())
+    }
+
+    #[inline]
+    fn get(&self, row: usize) -> &str {
+        &self.text[self.bounds[row]..self.bounds[row + 1]]
+    }
+}
+
+fn not_utf8() -> Error {
+    Error::new("cannot be read as Parquet: a text is not UTF-8")
 }

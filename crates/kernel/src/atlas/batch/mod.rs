@@ -2,6 +2,7 @@
 //! is unusual, such as an overflow, and the rows then go one by one through the general evaluator.
 
 mod columns;
+mod conditions;
 mod evaluation;
 mod lookup;
 mod operators;
@@ -151,7 +152,7 @@ impl<'t> Batch<'t> {
     ) -> Option<()> {
         for condition in conditions {
             let truths = Evaluation::new(self, machine, frame).truths(condition)?;
-            self.keep(|row| truths[row] == operators::TRUE);
+            self.keep(|row| truths[row] == conditions::TRUE);
         }
         Some(())
     }

@@ -5,9 +5,9 @@ mod dense;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use exl_data::atlas::Values;
+use exl_data::atlas::{Texts, Values};
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use self::dense::Dense;
 use super::value::Value;
@@ -23,6 +23,8 @@ pub struct KeySet {
     hashed: HashTable<u32>,
     /// The numbers of keys of one text, by its lasting code.
     by_code: Vec<u32>,
+    /// The numbers of keys of a few parts, by `packed`.
+    by_parts: FxHashMap<u128, u32>,
 }
 
 const UNKNOWN: u32 = u32::MAX;
@@ -52,6 +54,23 @@ fn hash_row(columns: &[&Values], row: usize) -> u64 {
         }
     }
     hasher.finish()
+}
+
+fn can_be_packed(column: &Values) -> bool {
+    matches!(column, Values::Whole(..) | Values::Text(Texts { is_lasting: true, .. }))
+}
+
+/// A row's codes and small whole numbers as one number, which is quicker to hash and to compare than their values.
+#[inline(always)]
+fn packed(columns: &[&Values], row: usize) -> Option<u128> {
+    columns.iter().try_fold(0, |packed, column| {
+        let part = match column {
+            Values::Text(texts) => texts.codes[row],
+            Values::Whole(wholes, _) => i32::try_from(wholes[row]).ok()?.cast_unsigned(),
+            Values::Real(_) => return None,
+        };
+        Some(packed << u32::BITS | u128::from(part))
+    })
 }
 
 /// Fills `numbers`, and counts the rows before the first that has none.
@@ -120,6 +139,7 @@ impl KeySet {
     /// Lets the next calls give other columns.
     pub fn forget_columns(&mut self) {
         self.by_code.clear();
+        self.by_parts.clear();
     }
 
     fn find_or(&mut self, absent: u32, columns: &[&Values], start: usize, numbers: &mut [u32]) -> usize {
@@ -144,6 +164,22 @@ impl KeySet {
                 };
                 let count = fill(numbers, (start..).zip(&texts.codes[start..]).map(number));
                 self.by_code = lasting;
+                count
+            }
+            [_, _] | [_, _, _] | [_, _, _, _]
+                if self.len <= CACHED_KEYS && columns.iter().all(|column| can_be_packed(column)) =>
+            {
+                let mut by_parts = std::mem::take(&mut self.by_parts);
+                let number = |row: usize| {
+                    let parts = packed(columns, row);
+                    parts.and_then(|parts| by_parts.get(&parts).copied()).unwrap_or_else(|| {
+                        let found = self.search(columns, row);
+                        by_parts.extend(parts.zip(found));
+                        found.unwrap_or(absent)
+                    })
+                };
+                let count = fill(numbers, (start..).take(numbers.len()).map(number));
+                self.by_parts = by_parts;
                 count
             }
             _ => fill(numbers, (start..).map(|row| self.find_row(columns, row).unwrap_or(absent))),
