@@ -82,12 +82,14 @@ fn a_late_record_of_another_type_is_not_bent_to_fit() {
 fn duckdb_guesses_nothing_about_a_wrangled_file() {
     let table = r#"from "k=z/in.csv" "k" << t"k" "n" << t"n""#;
     let sandbox = Sandbox::new(&[("main.exl", "cube N(k: text) -> n from t\nY := N * 2"), ("t.wrangle", table)]);
-    for rows in ["k,n\na,1\n", "k,n\n'a',1\n'b',2\n'c',3\n", "k,n\na,1\n#b,2\nc,3\n# note\n"] {
+    for rows in ["k,n\na,1\n", "k,n\n'a',1\n'b',2\n'c',3\n", "k,n\na,1\n#b,2\nc,3\n"] {
         sandbox.write("k=z/in.csv", rows);
         assert_agrees(&sandbox, "duckdb", &[]);
     }
-    sandbox.write("k=z/in.csv", "k;n\na;1.250\n");
-    assert_eq!(sandbox.fails(&["run", "--engine", "duckdb"]).stderr, sandbox.fails(&["run"]).stderr);
+    for rows in ["k;n\na;1.250\n", "k,n\na,1\n#b,2\nc,3\n# note\n", "k,n\na\nb,2\n"] {
+        sandbox.write("k=z/in.csv", rows);
+        assert_eq!(sandbox.fails(&["run", "--engine", "duckdb"]).stderr, sandbox.fails(&["run"]).stderr, "{rows}");
+    }
 }
 
 #[test]
