@@ -5,7 +5,6 @@ use exl_model::atlas::{
     Aggregate, Body, Column, Expr, Function, Grouping, Join, Lookup, Op, Query, Relation, Select, Slot, Statistic,
     Subquery, SubqueryKind, Type,
 };
-use exl_model::condition::Comparison;
 
 use super::Checker;
 
@@ -71,13 +70,8 @@ impl Checker<'_> {
         let mut keys = columns.iter().zip(values).filter(|(_, value)| !is_own(value, scan.first));
         let ((column, wanted), table) = (keys.next()?, self.table(*table));
         let (key, key_type) = (scan.first + column, table.columns[*column].ty);
-        let is_key_equality = |filter: &Expr| {
-            filter.op == Op::Compare(Comparison::Equal)
-                && filter.operands.contains(&Expr::slot(key, key_type))
-                && filter.operands.contains(wanted)
-        };
         let mut rows = join.clone();
-        rows.scan.filters.retain(|filter| !is_key_equality(filter));
+        rows.scan.filters.retain(|filter| !filter.equates(key, wanted));
         rows.scan.lookup = None;
         let is_plain = select.guard.is_empty()
             && select.window.is_none()

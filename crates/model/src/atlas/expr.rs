@@ -99,6 +99,13 @@ impl Expr {
         Expr::leaf(Op::Slot(slot), ty)
     }
 
+    /// Whether it is the condition that this slot equals this value, either way round.
+    pub fn equates(&self, slot: Slot, value: &Expr) -> bool {
+        self.op == Op::Compare(Comparison::Equal)
+            && self.operands.contains(value)
+            && self.operands.iter().any(|side| side.op == Op::Slot(slot))
+    }
+
     /// The highest slot below `end` that it reads.
     pub fn last_slot(&self, end: Slot) -> Option<Slot> {
         let own = match &self.op {

@@ -4,14 +4,14 @@
 use std::ops::Range;
 
 use exl_data::atlas::Values;
-use exl_model::atlas::{Expr, Op, Type};
+use exl_model::atlas::Expr;
 
 use super::Groups;
 use super::call::State;
 use super::total::Total;
 use crate::atlas::batch::Batch;
 use crate::atlas::registers::Code;
-use crate::atlas::value::{Value, exactly};
+use crate::atlas::value::Value;
 
 /// The states of so many tuples stay in the fastest cache from one instruction to the next.
 const LONGEST_BLOCK: usize = 256;
@@ -34,7 +34,6 @@ enum Feed<'t> {
 enum Words<'t> {
     Whole(&'t [i64]),
     Real(&'t [f64]),
-    RealAsWhole(&'t [f64]),
 }
 
 impl Words<'_> {
@@ -43,7 +42,6 @@ impl Words<'_> {
         match self {
             Words::Whole(wholes) => (wholes[row] != Values::NULL).then_some(wholes[row] as u64),
             Words::Real(reals) => Some(reals[row].to_bits()),
-            Words::RealAsWhole(reals) => exactly(reals[row]).map(|whole| whole as u64),
         }
     }
 
@@ -71,14 +69,10 @@ impl<'q> Groups<'q> {
     }
 
     pub fn shortcut<'t>(&self, codes: &'t [Option<Code>], batch: &'t Batch<'_>) -> Option<Shortcut<'t>> {
-        let words = |expr: &Expr| {
-            let is_narrowed = expr.op == Op::Convert && expr.ty == Type::Int;
-            match (batch.column(if is_narrowed { &expr.operands[0] } else { expr })?, expr.ty) {
-                (Values::Whole(wholes, _), _) => Some(Words::Whole(wholes)),
-                (Values::Real(reals), Type::Int) => Some(Words::RealAsWhole(reals)),
-                (Values::Real(reals), _) => Some(Words::Real(reals)),
-                (Values::Text(_), _) => None,
-            }
+        let words = |expr: &Expr| match batch.column(expr)? {
+            Values::Whole(wholes, _) => Some(Words::Whole(wholes)),
+            Values::Real(reals) => Some(Words::Real(reals)),
+            Values::Text(_) => None,
         };
         let feeds = self.calls.iter().map(|call| match (&call.state, &call.plan.arguments[..]) {
             _ if call.plan.is_distinct => None,

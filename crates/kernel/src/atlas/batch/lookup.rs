@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use exl_data::atlas::Values;
-use exl_model::atlas::{self, Expr, Join, Op, Relation, Slot, TableId};
-use exl_model::condition::Comparison;
+use exl_model::atlas::{self, Expr, Join, Relation, Slot, TableId};
 
 use super::columns::{columns_of, kept_rows, picked, rows_of};
 use super::{Batch, Evaluation, UNMATCHED};
@@ -44,11 +43,7 @@ impl<'q> Lookup<'q> {
         let scan = &join.scan;
         let Some(atlas::Lookup::Equal { columns: key, values: wanted }) = &scan.lookup else { return Ok(None) };
         let is_key_equality = |condition: &Expr| {
-            let equates = |(column, value): (&usize, &Expr)| {
-                condition.operands.contains(value)
-                    && condition.operands.iter().any(|side| side.op == Op::Slot(scan.first + column))
-            };
-            condition.op == Op::Compare(Comparison::Equal) && key.iter().zip(wanted).any(equates)
+            key.iter().zip(wanted).any(|(column, value)| condition.equates(scan.first + column, value))
         };
         let others = Vec::from_iter(scan.filters.iter().filter(|condition| !is_key_equality(condition)));
         if join.is_outer && !others.is_empty() {

@@ -10,12 +10,16 @@ use super::evaluation::Evaluation;
 use super::rows_of;
 use crate::atlas::memo::Memo;
 use crate::atlas::scalars::{real_arithmetic, whole_arithmetic};
+use crate::atlas::value::exactly;
 
 impl<'b> Evaluation<'b, '_, '_> {
     pub(super) fn operator(&mut self, expr: &Expr) -> Option<Values> {
         Some(match (&expr.op, &expr.operands[..], expr.ty) {
             (Op::Convert, [operand], Type::Real) if operand.ty == Type::Int => {
                 Values::Real(as_reals(&self.wholes(operand)?))
+            }
+            (Op::Convert, [operand], Type::Int) if operand.ty == Type::Real => {
+                Values::Whole(as_wholes(&self.reals(operand)?)?, vec![])
             }
             (Op::Arithmetic(arithmetic), [left, right], Type::Int) => {
                 Values::Whole(on_wholes(*arithmetic, &self.wholes(left)?, &self.wholes(right)?)?, vec![])
@@ -120,6 +124,14 @@ impl<'b> Evaluation<'b, '_, '_> {
 
 pub(super) fn as_reals(wholes: &[i64]) -> Vec<f64> {
     wholes.iter().map(|whole| if *whole == Values::NULL { f64::NAN } else { *whole as f64 }).collect()
+}
+
+fn as_wholes(reals: &[f64]) -> Option<Vec<i64>> {
+    let whole = |real: &f64| match real.is_finite() {
+        true => exactly(*real).filter(|whole| *whole != Values::NULL),
+        false => Some(Values::NULL),
+    };
+    reals.iter().map(whole).collect()
 }
 
 fn on_wholes(arithmetic: Arithmetic, left: &[i64], right: &[i64]) -> Option<Vec<i64>> {

@@ -3,7 +3,7 @@
 use exl_model::atlas::{Query, SetOperator, Slot};
 
 use crate::atlas::batch::Batch;
-use crate::atlas::fault::{Outcome, Stop, caught};
+use crate::atlas::fault::{Outcome, Stop};
 use crate::atlas::keys::KeySet;
 use crate::atlas::machine::{Frame, Machine, Sink, deeper};
 use crate::atlas::tail::Tail;
@@ -14,18 +14,15 @@ impl Machine<'_> {
     pub(super) fn union_all(
         &mut self,
         frame: &mut Frame,
-        query: &Query,
+        first: Slot,
         arms: &[(SetOperator, Query)],
+        tail: &mut Tail<'_>,
         taker: &mut dyn Taker,
     ) -> Outcome {
-        let mut tail = Tail::new(self, frame, query)?;
-        let outcome = arms.iter().try_for_each(|(_, arm)| match tail.is_full() {
+        arms.iter().try_for_each(|(_, arm)| match tail.is_full() {
             true => Err(Stop::Enough),
-            false => {
-                deeper(|| self.query_to(frame, arm, &mut Union { arm, first: query.first, tail: &mut tail, taker }))
-            }
-        });
-        caught(outcome.and_then(|()| tail.finish(self, frame, taker)), tail.is_full())
+            false => self.query_to(frame, arm, &mut Union { arm, first, tail, taker }),
+        })
     }
 
     /// Each row of a `UNION` is tested against the `INTERSECT`s and `EXCEPT`s after it, and given at once.
@@ -73,7 +70,7 @@ fn copy_row(frame: &mut Frame, arm: &Query, first: Slot) {
 
 /// Takes the rows of one arm.
 struct Union<'u, 'q> {
-    arm: &'q Query,
+    arm: &'u Query,
     first: Slot,
     tail: &'u mut Tail<'q>,
     taker: &'u mut dyn Taker,

@@ -9,7 +9,7 @@ pub use self::batches::Outer;
 use super::aggregates::{Clocks, Groups};
 use super::batch::{Batch, Lookup};
 use super::fault::{Outcome, caught};
-use super::machine::{Frame, Machine, Sink, deeper};
+use super::machine::{Frame, Machine, deeper};
 use super::store::Store;
 use super::tail::Tail;
 use super::taker::Taker;
@@ -47,15 +47,17 @@ impl Machine<'_> {
                 let outcome = run.drive(self, frame, is_sole_run, taker).and_then(|()| run.finish(self, frame, taker));
                 caught(outcome, run.tail.is_full())
             }
-            Body::Values(rows) => self.with_tail(frame, query, taker, |machine, frame, sink| {
-                rows.iter()
-                    .try_for_each(|row| machine.fill(frame, query.first, row).and_then(|()| sink(machine, frame)))
+            Body::Values(rows) => self.with_tail(frame, query, taker, |machine, frame, tail, taker| {
+                rows.iter().try_for_each(|row| {
+                    machine.fill(frame, query.first, row).and_then(|()| tail.push(machine, frame, taker))
+                })
             }),
-            Body::Compound(arms) if arms.iter().all(|(operator, _)| *operator == SetOperator::UnionAll) => {
-                self.union_all(frame, query, arms, taker)
-            }
-            Body::Compound(arms) => self.with_tail(frame, query, taker, |machine, frame, sink| {
-                deeper(|| machine.compound(frame, query.first, arms, sink))
+            Body::Compound(arms) => self.with_tail(frame, query, taker, |machine, frame, tail, taker| {
+                deeper(|| match arms.iter().all(|(operator, _)| *operator == SetOperator::UnionAll) {
+                    true => machine.union_all(frame, query.first, arms, tail, taker),
+                    false => machine
+                        .compound(frame, query.first, arms, &mut |machine, frame| tail.push(machine, frame, taker)),
+                })
             }),
         }
     }
@@ -66,13 +68,13 @@ impl Machine<'_> {
         frame: &mut Frame,
         query: &Query,
         taker: &mut dyn Taker,
-        rows: impl FnOnce(&mut Machine<'_>, &mut Frame, Sink<'_>) -> Outcome,
+        rows: impl FnOnce(&mut Machine<'_>, &mut Frame, &mut Tail<'_>, &mut dyn Taker) -> Outcome,
     ) -> Outcome {
         let mut tail = Tail::new(self, frame, query)?;
         if tail.is_full() {
             return Ok(());
         }
-        let outcome = rows(self, frame, &mut |machine, frame| tail.push(machine, frame, taker));
+        let outcome = rows(self, frame, &mut tail, taker);
         caught(outcome.and_then(|()| tail.finish(self, frame, taker)), tail.is_full())
     }
 
